@@ -1,0 +1,1 @@
+//! Decides what to lint, and gathers the findings.

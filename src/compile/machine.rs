@@ -1,0 +1,178 @@
+//! A workflow with its overlays applied. Everything in it knows where it came from.
+
+use crate::model::{Enforcement, Kind, Moment, RuleSet};
+use crate::source::{Name, Span, Spanned};
+use crate::table::{Table, define_id};
+
+define_id!(
+    /// A state of the base workflow keeps its id whichever overlays are applied, like the other ids.
+    StateId(u16)
+);
+define_id!(PhaseId(u32));
+define_id!(RoleId(u32));
+define_id!(EvidenceId(u32));
+define_id!(GateId(u32));
+define_id!(TagId(u32));
+define_id!(OverlayId(u32));
+
+#[derive(Clone, Debug)]
+pub struct Machine {
+    pub name: Name,
+    pub description: Option<String>,
+    /// In the order in which they were applied.
+    pub overlays: Table<OverlayId, Name>,
+    pub rules: RuleSet,
+    pub initial: StateId,
+    /// Where a task goes when its holder is gone.
+    pub disconnect: StateId,
+    pub unknown_phase: Enforcement,
+    pub states: Table<StateId, State>,
+    pub phases: Table<PhaseId, Phase>,
+    pub roles: Table<RoleId, Role>,
+    pub evidence: Table<EvidenceId, Evidence>,
+    pub gates: Table<GateId, Gate>,
+    /// The tags that gates name.
+    pub tags: Table<TagId, String>,
+    /// Those with the same occasion are delivered in this order.
+    pub prompts: Vec<Prompt>,
+    pub advisories: Vec<Advisory>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Origin {
+    pub span: Span,
+    /// The overlay that added it, if the workflow did not have it.
+    pub overlay: Option<OverlayId>,
+    /// One of the server's defaults, which the author did not write.
+    pub inherited: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct State {
+    pub name: String,
+    pub origin: Origin,
+    pub kind: Kind,
+    /// Whether a task in this state releases its dependents.
+    pub unblocks: bool,
+    /// No target appears twice.
+    pub exits: Vec<Exit>,
+    /// The roles that may hold a task here. Empty means every role.
+    pub holders: Vec<RoleId>,
+    /// How many tasks may be here at once.
+    pub limit: Option<Spanned<u32>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Exit {
+    pub to: StateId,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub struct Phase {
+    pub name: String,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub struct Role {
+    pub name: String,
+    pub origin: Origin,
+    pub description: Option<String>,
+    pub pulls: bool,
+    /// How many tasks an agent holds at once.
+    pub limit: Option<Spanned<u32>>,
+    /// The worker tags that select this role on the server.
+    pub tags: Vec<String>,
+    /// The phases that it works in. Empty means all.
+    pub phases: Vec<PhaseId>,
+    pub can_assign: Option<Spanned<bool>>,
+    pub can_create_subtasks: Option<Spanned<bool>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    pub name: String,
+    pub origin: Origin,
+    /// The roles that can give it. Empty means whoever has the task.
+    pub givers: Vec<RoleId>,
+    /// Where it can be given, if not anywhere.
+    pub states: Option<Vec<StateId>>,
+    pub after: Vec<Prerequisite>,
+    /// The place in the server's configuration that forbids attaching it.
+    pub forbidden: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Prerequisite {
+    pub evidence: EvidenceId,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub struct Gate {
+    pub origin: Origin,
+    pub trigger: Trigger,
+    /// The gate applies only to tasks with this tag.
+    pub tag: Option<TagId>,
+    pub requires: Vec<EvidenceId>,
+    pub enforcement: Enforcement,
+    pub description: Option<Spanned<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Trigger {
+    /// A change of state. A missing end matches every state.
+    Move {
+        from: Option<Vec<StateId>>,
+        to: Option<Vec<StateId>>,
+    },
+    /// A change of phase and, under the strict rules, a move into a done state.
+    LeavingPhase(PhaseId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Prompt {
+    pub origin: Origin,
+    pub occasion: Occasion,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Occasion {
+    State(StateId, Moment),
+    Phase(PhaseId, Moment),
+    Combo(StateId, PhaseId, Moment),
+    /// A role's prompt under its key.
+    Role(RoleId, String),
+}
+
+/// A prompt that an agent fetches on demand. An empty filter matches everything.
+#[derive(Clone, Debug)]
+pub struct Advisory {
+    pub name: String,
+    pub origin: Origin,
+    pub levels: Vec<Name>,
+    pub phases: Vec<Name>,
+    pub roles: Vec<Name>,
+    pub domains: Vec<Name>,
+    /// Its own text, then what each overlay appended.
+    pub texts: Vec<(String, Origin)>,
+}
+
+impl State {
+    pub fn has_exit(&self, to: StateId) -> bool {
+        self.exits.iter().any(|exit| exit.to == to)
+    }
+
+    pub fn may_be_held_by(&self, role: RoleId) -> bool {
+        self.kind == Kind::Active && (self.holders.is_empty() || self.holders.contains(&role))
+    }
+}
+
+impl Evidence {
+    pub fn can_be_given_in(&self, state: StateId) -> bool {
+        let here = self.states.as_ref().is_none_or(|all| all.contains(&state));
+        here && self.forbidden.is_none()
+    }
+}

@@ -1,0 +1,115 @@
+//! One plain description of a finding, from which every report format is drawn.
+
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// It cannot work.
+    Error,
+    /// It probably does not do what was meant.
+    Warning,
+    Note,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// The rule's public name, such as `unreachable-state`.
+    pub rule: &'static str,
+    pub severity: Severity,
+    /// The state, key, evidence or task that the finding is about.
+    pub subject: String,
+    /// One lowercase line, with the author's names in backticks.
+    pub message: String,
+    pub span: Span,
+    /// A few words to show under the span.
+    pub label: Option<String>,
+    /// How to mend it.
+    pub help: Option<String>,
+    /// Other places that share the cause or explain it.
+    pub related: Vec<Related>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Related {
+    pub span: Span,
+    pub message: String,
+}
+
+impl Diagnostic {
+    pub fn error(rule: &'static str, span: Span, message: impl Into<String>) -> Self {
+        Self {
+            rule,
+            severity: Severity::Error,
+            subject: String::new(),
+            message: message.into(),
+            span,
+            label: None,
+            help: None,
+            related: Vec::new(),
+        }
+    }
+
+    pub fn severity(mut self, severity: Severity) -> Self {
+        self.severity = severity;
+        self
+    }
+
+    pub fn subject(mut self, subject: impl Into<String>) -> Self {
+        self.subject = subject.into();
+        self
+    }
+
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.label = Some(label.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub fn related(mut self, span: Span, message: impl Into<String>) -> Self {
+        let message = message.into();
+        self.related.push(Related { span, message });
+        self
+    }
+}
+
+/// The candidate that `name` is most likely a misspelling of, if any is close.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Comparing is quadratic in the length, and nobody mistypes a name this long.
+    const LENGTH_MAX: usize = 100;
+    let name = name.to_lowercase();
+    let length = name.chars().count();
+    if length > LENGTH_MAX {
+        return None;
+    }
+    let edits_max = (length / 3).max(1);
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.chars().count().abs_diff(length) <= edits_max)
+        .map(|candidate| {
+            (
+                strsim::osa_distance(&name, &candidate.to_lowercase()),
+                candidate,
+            )
+        })
+        .filter(|&(edits, _)| edits <= edits_max)
+        .min_by_key(|&(edits, _)| edits)
+        .map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::nearest;
+
+    #[test]
+    fn suggests_only_close_names() {
+        let states = ["pending", "working", "completed"];
+        assert_eq!(nearest("wroking", states), Some("working"));
+        assert_eq!(nearest("COMPLETED", states), Some("completed"));
+        assert_eq!(nearest("review", states), None);
+    }
+}

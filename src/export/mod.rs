@@ -1,0 +1,1 @@
+//! Writes a compiled machine in other notations.

@@ -1,0 +1,1 @@
+//! Finds the files and definitions that a request names.

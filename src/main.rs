@@ -1,0 +1,3 @@
+//! The `flowlock` command.
+
+fn main() {}

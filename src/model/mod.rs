@@ -1,0 +1,30 @@
+//! Definitions as their authors wrote them, whatever the file format. Names are not yet resolved.
+
+mod duration;
+mod keyword;
+mod protocol;
+mod scenario;
+mod tasks;
+mod workflow;
+
+pub use duration::{Duration, DurationRange};
+pub use keyword::Keyword;
+pub(crate) use keyword::define_keywords;
+pub use protocol::*;
+pub use scenario::*;
+pub use tasks::*;
+pub use workflow::*;
+
+use crate::source::Spanned;
+
+/// Everything that one file defines.
+#[derive(Clone, Debug, Default)]
+pub struct Definitions {
+    /// The paths after `use`.
+    pub uses: Vec<Spanned<String>>,
+    pub workflows: Vec<WorkflowDefinition>,
+    pub overlays: Vec<WorkflowDefinition>,
+    pub protocols: Vec<ProtocolDefinition>,
+    pub tasks: Vec<TasksDefinition>,
+    pub scenarios: Vec<ScenarioDefinition>,
+}

@@ -1,0 +1,1 @@
+//! Turns `.wf` text into a syntax tree, and the tree into definitions.

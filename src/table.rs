@@ -1,0 +1,124 @@
+//! Vectors that are indexed by a typed id, so that one kind of id cannot stand in for another.
+
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+
+/// A position in a [`Table`].
+pub trait Id: Copy + Ord {
+    fn from_index(index: usize) -> Self;
+    fn index(self) -> usize;
+}
+
+/// Declares an [`Id`]. Whoever fills its table checks the limit that makes the integer enough.
+macro_rules! define_id {
+    ($(#[$attribute:meta])* $name:ident($integer:ty)) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name($integer);
+
+        impl $crate::table::Id for $name {
+            #[inline]
+            fn from_index(index: usize) -> Self {
+                debug_assert!(<$integer>::try_from(index).is_ok());
+                Self(index as $integer)
+            }
+
+            #[inline]
+            fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+pub(crate) use define_id;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Table<I, T> {
+    rows: Vec<T>,
+    id: PhantomData<I>,
+}
+
+impl<I: Id, T> Table<I, T> {
+    pub fn push(&mut self, row: T) -> I {
+        self.rows.push(row);
+        I::from_index(self.rows.len() - 1)
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = I> + Clone + use<I, T> {
+        (0..self.rows.len()).map(I::from_index)
+    }
+
+    pub fn iter(&self) -> std::slice::Iter<'_, T> {
+        self.rows.iter()
+    }
+
+    pub fn iter_mut(&mut self) -> std::slice::IterMut<'_, T> {
+        self.rows.iter_mut()
+    }
+
+    /// Every row with its id.
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = (I, &T)> + Clone {
+        let rows = self.rows.iter().enumerate();
+        rows.map(|(index, row)| (I::from_index(index), row))
+    }
+
+    /// The id of the first row that passes the test.
+    pub fn find(&self, test: impl FnMut(&T) -> bool) -> Option<I> {
+        self.rows.iter().position(test).map(I::from_index)
+    }
+
+    /// A table with the same ids and other rows.
+    pub fn map<U>(&self, convert: impl FnMut(&T) -> U) -> Table<I, U> {
+        self.rows.iter().map(convert).collect()
+    }
+}
+
+impl<I, T> Default for Table<I, T> {
+    fn default() -> Self {
+        std::iter::empty().collect()
+    }
+}
+
+impl<I, T: Clone> Clone for Table<I, T> {
+    fn clone(&self) -> Self {
+        self.rows.iter().cloned().collect()
+    }
+
+    // The drivers reset worlds millions of times, and the derived version would allocate.
+    fn clone_from(&mut self, source: &Self) {
+        self.rows.clone_from(&source.rows);
+    }
+}
+
+impl<I, T> FromIterator<T> for Table<I, T> {
+    fn from_iter<R: IntoIterator<Item = T>>(rows: R) -> Self {
+        Self {
+            rows: rows.into_iter().collect(),
+            id: PhantomData,
+        }
+    }
+}
+
+impl<I: Id, T> Index<I> for Table<I, T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, id: I) -> &T {
+        &self.rows[id.index()]
+    }
+}
+
+impl<I: Id, T> IndexMut<I> for Table<I, T> {
+    #[inline]
+    fn index_mut(&mut self, id: I) -> &mut T {
+        &mut self.rows[id.index()]
+    }
+}

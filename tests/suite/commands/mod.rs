@@ -1,0 +1,1 @@
+//! `check`, `compile`, `list` and their reports.

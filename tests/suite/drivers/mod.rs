@@ -1,0 +1,1 @@
+//! The engine, through `simulate`, `verify` and `replay`.

@@ -1,0 +1,1 @@
+//! The `.wf` language, the standard library and the exports.

@@ -1,0 +1,15 @@
+//! Tests of the `flowlock` command, built as one program because linking is slow.
+
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    clippy::unwrap_used,
+    clippy::panic,
+    reason = "tests use real files, and fail by panicking"
+)]
+
+mod commands;
+mod drivers;
+mod language;
+mod lint;
+mod support;
