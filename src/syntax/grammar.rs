@@ -1,0 +1,41 @@
+//! The parser that pest derives from the grammar, and the names of its rules in plain words.
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/flowlock.pest"]
+pub struct Grammar;
+
+impl Rule {
+    /// The spelling, if this rule is a keyword.
+    pub fn keyword(self) -> Option<String> {
+        let name = format!("{self:?}");
+        Some(name.strip_prefix("kw_")?.replace('_', "-"))
+    }
+
+    /// What the rule can start with. pest names a rule, and not its words, if it has several.
+    pub fn first_words(&self) -> &[Self] {
+        match self {
+            Self::can_assign | Self::can_create => &[Self::kw_can, Self::kw_cannot],
+            Self::between => &[Self::kw_any, Self::name],
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// What to tell an author who should have written something that this rule matches.
+    pub fn in_words(self) -> String {
+        let words = match self {
+            Self::name => "a name",
+            Self::string => "text in quotes",
+            Self::number => "a number",
+            Self::duration => "a duration such as `30s`",
+            Self::chains => "chains such as `chains:5x3`",
+            Self::comparison => "a comparison such as `<=`",
+            Self::arrow => "`->`",
+            Self::comma => "`,`",
+            Self::plus => "`+`",
+            Self::equals => "`=`",
+            Self::EOI => "the end of the line",
+            _ => return format!("`{}`", self.keyword().unwrap_or_default()),
+        };
+        words.to_owned()
+    }
+}

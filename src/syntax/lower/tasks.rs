@@ -1,0 +1,85 @@
+//! Task graphs. Nesting and `after` both become edges.
+
+use super::Lower;
+use crate::model::{EdgeDefinition, Relation, TaskDefinition, TasksDefinition};
+use crate::source::Name;
+use crate::syntax::grammar::Rule;
+use crate::syntax::tree::{Item, Node};
+
+impl Lower<'_> {
+    pub(super) fn tasks(&mut self, head: &Node, item: &Item) -> Option<TasksDefinition> {
+        let mut graph = TasksDefinition {
+            name: self.name(head)?,
+            description: None,
+            tasks: Vec::new(),
+            edges: Vec::new(),
+        };
+        for (clause, item) in self.clauses(item.items()) {
+            match clause.rule {
+                Rule::describe => graph.description = self.plain_string(clause),
+                Rule::task => self.add_task(clause, item, None, &mut graph),
+                other => unreachable!("{other:?} is not a clause of a task graph"),
+            }
+        }
+        Some(graph)
+    }
+
+    /// Adds a task and then its children.
+    fn add_task(
+        &mut self,
+        head: &Node,
+        item: &Item,
+        parent: Option<&Name>,
+        graph: &mut TasksDefinition,
+    ) {
+        let Some(name) = self.name(head) else { return };
+        let edge = |relation, from: &Name, span| EdgeDefinition {
+            relation,
+            from: from.clone(),
+            to: name.clone(),
+            span,
+        };
+        let contains = parent.map(|parent| edge(Relation::Contains, parent, name.span));
+        graph.edges.extend(contains);
+        let mut task = TaskDefinition {
+            name: name.clone(),
+            title: self.plain_string(head),
+            status: None,
+            owner: None,
+            phase: None,
+            points: None,
+            takes: None,
+            tags: Vec::new(),
+            needs: Vec::new(),
+            wants: Vec::new(),
+            files: Vec::new(),
+        };
+        let mut children = Vec::new();
+        for (clause, item) in self.clauses(item.items()) {
+            match clause.rule {
+                Rule::task => children.push((clause, item)),
+                Rule::after => {
+                    let blocks = |blocker: &Name| edge(Relation::Blocks, blocker, blocker.span);
+                    graph.edges.extend(self.names(clause).iter().map(blocks));
+                }
+                Rule::task_phase => task.phase = self.labels(clause).next(),
+                Rule::points => task.points = self.count(clause, u32::MAX).map(|count| count.value),
+                Rule::takes => task.takes = self.duration(clause).map(|range| range.value),
+                Rule::tags => task.tags.extend(self.labels(clause)),
+                Rule::needs => task.needs.extend(self.labels(clause)),
+                Rule::wants => task.wants.extend(self.labels(clause)),
+                Rule::files => task.files.extend(self.labels(clause)),
+                other => unreachable!("{other:?} is not a clause of a task"),
+            }
+        }
+        graph.tasks.push(task);
+        for (clause, item) in children {
+            self.add_task(clause, item, Some(&name), graph);
+        }
+    }
+
+    /// Names that refer to nothing, and so need no place.
+    fn labels(&mut self, clause: &Node) -> impl Iterator<Item = String> + use<> {
+        self.names(clause).into_iter().map(|name| name.value)
+    }
+}
