@@ -1,0 +1,98 @@
+//! task-graph-mcp's YAML files.
+//!
+//! serde_yaml decides what a file means, by the same route as in the server. It gives no
+//! positions, so `outline` parses the text a second time to find them.
+
+mod config;
+mod defaults;
+mod document;
+mod lower;
+mod offsets;
+mod outline;
+mod read;
+mod schema;
+#[cfg(test)]
+mod tests;
+
+pub use config::{ServerConfig, server_config};
+
+use super::file_name;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::model::Definitions;
+use crate::source::{FileId, Name, Span};
+use document::Document;
+
+/// The server reads the two kinds of file in different ways.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum YamlKind {
+    Workflow,
+    Overlay,
+}
+
+impl YamlKind {
+    /// The kind that a name such as `workflow-solo.yaml` or `overlay-git.yaml` stands for.
+    pub fn of_path(path: &str) -> Option<Self> {
+        let mut kinds = [Self::Workflow, Self::Overlay].into_iter();
+        kinds.find(|kind| file_name(path).starts_with(kind.prefix()))
+    }
+
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Workflow => "workflow-",
+            Self::Overlay => "overlay-",
+        }
+    }
+}
+
+/// Reads a workflow or an overlay. A file that the server would drop defines nothing.
+pub fn yaml(
+    file: FileId,
+    path: &str,
+    text: &str,
+    as_what: YamlKind,
+) -> (Definitions, Vec<Diagnostic>) {
+    let (document, consequence) = match as_what {
+        YamlKind::Workflow => (
+            Document::over_defaults(file, text, &schema::FILE, defaults::workflow()),
+            "task-graph-mcp drops the whole workflow without a word",
+        ),
+        YamlKind::Overlay => (
+            Document::direct(file, text, &schema::FILE),
+            "task-graph-mcp drops the whole overlay without a word",
+        ),
+    };
+    let mut definitions = Definitions::default();
+    let mut document = match document {
+        Ok(document) => document,
+        Err(refusal) => return (definitions, refusal.diagnostics(consequence)),
+    };
+    let name = Name {
+        value: definition_name(path, as_what).to_owned(),
+        span: Span::new(file, 0..0),
+    };
+    let mut diagnostics = std::mem::take(&mut document.warnings);
+    let definition = lower::definition(name, document, as_what);
+    match as_what {
+        YamlKind::Workflow => {
+            diagnostics.extend(lower::startup_errors(&definition));
+            definitions.workflows.push(definition);
+        }
+        YamlKind::Overlay => definitions.overlays.push(definition),
+    }
+    if path.ends_with(".yml") && YamlKind::of_path(path).is_some() {
+        let message = "task-graph-mcp does not see files that end in `.yml`";
+        let unseen = Diagnostic::error("syntax", Span::new(file, 0..0), message)
+            .severity(Severity::Warning)
+            .subject(file_name(path))
+            .help("rename the file so that it ends in `.yaml`");
+        diagnostics.push(unseen);
+    }
+    (definitions, diagnostics)
+}
+
+/// The server names a definition after its file, whatever the `name` key says.
+fn definition_name(path: &str, kind: YamlKind) -> &str {
+    let name = file_name(path);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    stem.strip_prefix(kind.prefix()).unwrap_or(stem)
+}
