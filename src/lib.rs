@@ -11,6 +11,7 @@ mod load;
 mod model;
 mod report;
 mod source;
+mod standard;
 mod syntax;
 mod table;
 

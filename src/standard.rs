@@ -1,0 +1,75 @@
+//! The standard library, embedded so that the binary needs no files beside it.
+
+macro_rules! embed {
+    ($($path:literal,)+) => {
+        &[$(($path, include_str!(concat!("../", $path))),)+]
+    };
+}
+
+/// Each file's path in the repository, and its text. A file is named after what it defines.
+pub const FILES: &[(&str, &str)] = embed![
+    "workflows/solo.wf",
+    "workflows/swarm.wf",
+    "workflows/push.wf",
+    "workflows/hierarchical.wf",
+    "workflows/relay.wf",
+    "workflows/sprint.wf",
+    "workflows/kanban.wf",
+    "overlays/git.wf",
+    "overlays/git-worktree.wf",
+    "overlays/reasoning.wf",
+    "overlays/governance.wf",
+    "overlays/troubleshooting.wf",
+    "protocols/atomic.wf",
+    "protocols/last-write-wins.wf",
+    "protocols/write-then-verify.wf",
+    "protocols/lock-file.wf",
+    "protocols/lock-file-stale.wf",
+    "protocols/compare-and-swap.wf",
+    "protocols/lease.wf",
+    "protocols/fenced-lease.wf",
+    "scenarios/dag-race.wf",
+];
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+    use std::path::Path;
+
+    use super::FILES;
+    use crate::source::FileId;
+
+    #[test]
+    #[expect(
+        clippy::disallowed_methods,
+        reason = "compares the list with the folders"
+    )]
+    fn every_file_is_embedded() {
+        let mut on_disk = BTreeSet::new();
+        for folder in ["workflows", "overlays", "protocols", "scenarios"] {
+            let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
+            for entry in std::fs::read_dir(path).unwrap() {
+                on_disk.insert(format!("{folder}/{}", entry.unwrap().file_name().display()));
+            }
+        }
+        let embedded = FILES.iter().map(|(path, _)| path.to_string());
+        assert_eq!(embedded.collect::<BTreeSet<_>>(), on_disk);
+    }
+
+    #[test]
+    fn every_file_defines_and_describes_what_it_is_named_after() {
+        for (path, text) in FILES {
+            let (all, errors) = crate::syntax::parse(FileId::default(), text);
+            assert_eq!(errors, [], "{path}");
+            let (folder, file) = path.split_once('/').unwrap();
+            let (name, description) = match folder {
+                "workflows" => (&all.workflows[0].name, &all.workflows[0].description),
+                "overlays" => (&all.overlays[0].name, &all.overlays[0].description),
+                "protocols" => (&all.protocols[0].name, &all.protocols[0].description),
+                _ => (&all.scenarios[0].name, &all.scenarios[0].description),
+            };
+            assert_eq!(format!("{}.wf", name.value), file);
+            assert!(description.is_some(), "{path}");
+        }
+    }
+}
