@@ -1,5 +1,8 @@
 //! The second pass: each item's head is parsed alone, as a clause of the block that it stands in.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use pest::Parser;
 use pest::iterators::Pair;
 
@@ -8,6 +11,9 @@ use super::mistake::Mistake;
 use super::tree::{Item, Node};
 use super::{Errors, error};
 use crate::source::Span;
+
+/// How many misspelt keywords in one clause are mended before the rest of it is given up.
+const RESPELLINGS_MAX: usize = 4;
 
 /// The rule for the items in a clause's block, if it may have one.
 fn rule_within(clause: Rule) -> Option<Rule> {
@@ -54,29 +60,55 @@ pub fn read_all(items: &mut [Item], place: Rule, text: &str, errors: &mut Errors
 /// Parses one head. After a mistake it keeps what it can, so that the names which the clause
 /// declares stay known and the items in its block are still read.
 fn read(head: &str, span: Span, place: Rule, errors: &mut Errors) -> Option<Node> {
-    let in_file = |offset: usize| span.start + offset as u32;
-    let failure = match Grammar::parse(place, head) {
-        Ok(mut pairs) => return Some(node(pairs.next()?, span, &in_file)),
-        Err(failure) => failure,
+    let mut text = Cow::Borrowed(head);
+    let mut origin = Origin {
+        head: span,
+        respellings: Vec::new(),
     };
-    let mistake = Mistake::new(head, place, &failure);
-    errors.push(mistake.diagnostic(span));
-    let in_file = |offset: usize| in_file(mistake.offset_before_repair(offset));
-    mistake.repairs().find_map(|repaired| {
-        let clause = Grammar::parse(place, &repaired).ok()?.next()?;
-        Some(node(clause, span, &in_file))
-    })
+    loop {
+        let failure = match Grammar::parse(place, &text) {
+            Ok(mut pairs) => return Some(node(pairs.next()?, &origin)),
+            Err(failure) => failure,
+        };
+        let mistake = Mistake::new(&text, place, &failure);
+        errors.push(mistake.diagnostic(|range| origin.span(range)));
+        match mistake.respelt() {
+            Some(respelt) if origin.respellings.len() < RESPELLINGS_MAX => {
+                let growth = respelt.len() as isize - text.len() as isize;
+                origin.respellings.push((mistake.start(), growth));
+                text = Cow::Owned(respelt);
+            }
+            _ => {
+                let parse = |start| Grammar::parse(place, start).ok()?.next();
+                return Some(node(mistake.sound_starts().find_map(parse)?, &origin));
+            }
+        }
+    }
 }
 
-fn node(pair: Pair<'_, Rule>, head: Span, in_file: &impl Fn(usize) -> u32) -> Node {
-    let (start, end) = (pair.as_span().start(), pair.as_span().end());
-    let (start, end) = (in_file(start), in_file(end));
+/// Leads from a head whose keywords were respelt back to the file.
+struct Origin {
+    head: Span,
+    /// Where each respelt word starts, and by how many bytes it grew.
+    respellings: Vec<(usize, isize)>,
+}
+
+impl Origin {
+    fn span(&self, range: Range<usize>) -> Span {
+        let undo = |offset: usize, &(start, growth): &(usize, isize)| match offset > start {
+            true => offset.saturating_add_signed(-growth),
+            false => offset,
+        };
+        let in_file =
+            |offset| self.head.start as usize + self.respellings.iter().rfold(offset, undo);
+        Span::new(self.head.file, in_file(range.start)..in_file(range.end))
+    }
+}
+
+fn node(pair: Pair<'_, Rule>, origin: &Origin) -> Node {
     Node {
         rule: pair.as_rule(),
-        span: Span { start, end, ..head },
-        children: pair
-            .into_inner()
-            .map(|child| node(child, head, in_file))
-            .collect(),
+        span: origin.span(pair.as_span().start()..pair.as_span().end()),
+        children: pair.into_inner().map(|child| node(child, origin)).collect(),
     }
 }

@@ -65,33 +65,25 @@ impl<'a> Mistake<'a> {
         is_cure.then_some(earlier)
     }
 
-    fn respelt(&self) -> Option<String> {
+    /// The clause with the keyword that was meant.
+    pub fn respelt(&self) -> Option<String> {
         let (before, after) = (&self.head[..self.found.start], &self.head[self.found.end..]);
         Some(format!("{before}{}{after}", self.meant.as_ref()?))
     }
 
-    /// Texts to parse in place of the clause, best first.
-    pub fn repairs(&self) -> impl Iterator<Item = String> {
+    pub fn start(&self) -> usize {
+        self.found.start
+    }
+
+    /// The text before the mistake, and then ever less of it.
+    pub fn sound_starts(&self) -> impl Iterator<Item = &'a str> {
         let sound = &self.head[..self.found.start];
-        let shorter = std::iter::successors(Some(sound), |text| Some(without_last_word(text)));
-        let shorter = shorter.take(WORDS_DROPPED_MAX);
-        let shorter = shorter.map(|text| text.trim_end().trim_end_matches(',').to_owned());
-        self.respelt().into_iter().chain(shorter)
+        std::iter::successors(Some(sound), |text| Some(without_last_word(text)))
+            .take(WORDS_DROPPED_MAX)
+            .map(|text| text.trim_end().trim_end_matches(','))
     }
 
-    /// Where an offset in a repaired text lies in the text as it was written.
-    pub fn offset_before_repair(&self, offset: usize) -> usize {
-        match &self.meant {
-            Some(meant) if offset > self.found.start => offset + self.found.len() - meant.len(),
-            _ => offset,
-        }
-    }
-
-    pub fn diagnostic(&self, head: Span) -> Diagnostic {
-        let in_file = |range: Range<usize>| {
-            let start = head.start as usize;
-            Span::new(head.file, start + range.start..start + range.end)
-        };
+    pub fn diagnostic(&self, in_file: impl Fn(Range<usize>) -> Span) -> Diagnostic {
         let (found, expected) = (&self.head[self.found.clone()], self.expected_in_words());
         if found.is_empty() {
             let last = without_last_word(self.head).len()..self.head.len();

@@ -1,5 +1,7 @@
 //! Names, strings, numbers and durations. Each function looks for its value in the clause given.
 
+use std::fmt::Display;
+use std::num::{IntErrorKind, ParseIntError};
 use std::str::FromStr;
 
 use super::Lower;
@@ -82,11 +84,14 @@ impl Lower<'_> {
     /// A whole number from 0 to `most`.
     pub(super) fn count<T>(&mut self, clause: &Node, most: T) -> Option<Spanned<T>>
     where
-        T: FromStr + std::fmt::Display,
+        T: FromStr<Err = ParseIntError> + Display,
     {
         self.read(clause.child(Rule::number)?, |text| {
-            let count = text.replace('_', "").parse();
-            count.map_err(|_| format!("`{text}` is not a whole number from 0 to {most}"))
+            let count = text.replace('_', "").parse::<T>();
+            count.map_err(|failure| match failure.kind() {
+                IntErrorKind::PosOverflow => format!("`{text}` is over the limit of {most}"),
+                _ => format!("expected a whole number such as `2`, and found `{text}`"),
+            })
         })
     }
 

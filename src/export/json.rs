@@ -1,0 +1,172 @@
+//! The whole machine as JSON, with names in place of ids. `docs/export.md` lists the fields.
+
+use serde_json::{Value, json};
+
+use crate::compile::{
+    Advisory, Evidence, Gate, Machine, Occasion, Origin, Prompt, Role, RoleId, State, StateId,
+    Trigger,
+};
+use crate::source::{Name, Sources, Span, Spanned};
+
+pub fn json(machine: &Machine, sources: &Sources) -> String {
+    format!("{:#}\n", Writer { machine, sources }.machine())
+}
+
+struct Writer<'a> {
+    machine: &'a Machine,
+    sources: &'a Sources,
+}
+
+impl Writer<'_> {
+    fn machine(&self) -> Value {
+        let machine = self.machine;
+        json!({
+            "format": 1,
+            "name": machine.name.value,
+            "description": machine.description,
+            "origin": self.place(machine.name.span),
+            "overlays": list(machine.overlays.iter(), |overlay| {
+                json!({ "name": overlay.value, "origin": self.place(overlay.span) })
+            }),
+            "rules": machine.rules,
+            "initial": machine.states[machine.initial].name,
+            "disconnect": machine.states[machine.disconnect].name,
+            "unknown_phase": machine.unknown_phase,
+            "states": list(machine.states.iter(), |state| self.state(state)),
+            "phases": list(machine.phases.iter(), |phase| {
+                json!({ "name": phase.name, "origin": self.origin(phase.origin) })
+            }),
+            "roles": list(machine.roles.iter(), |role| self.role(role)),
+            "evidence": list(machine.evidence.iter(), |evidence| self.evidence(evidence)),
+            "gates": list(machine.gates.iter(), |gate| self.gate(gate)),
+            "prompts": list(&machine.prompts, |prompt| self.prompt(prompt)),
+            "advisories": list(&machine.advisories, |advisory| self.advisory(advisory)),
+        })
+    }
+
+    fn state(&self, state: &State) -> Value {
+        json!({
+            "name": state.name,
+            "kind": state.kind,
+            "unblocks": state.unblocks,
+            "by": self.role_names(&state.holders),
+            "limit": value(&state.limit),
+            "exits": list(&state.exits, |exit| {
+                json!({ "to": self.machine.states[exit.to].name, "origin": self.origin(exit.origin) })
+            }),
+            "origin": self.origin(state.origin),
+        })
+    }
+
+    fn role(&self, role: &Role) -> Value {
+        json!({
+            "name": role.name,
+            "description": role.description,
+            "pulls": role.pulls,
+            "limit": value(&role.limit),
+            "tags": role.tags,
+            "phases": list(&role.phases, |&phase| json!(self.machine.phases[phase].name)),
+            "can_assign": value(&role.can_assign),
+            "can_create_subtasks": value(&role.can_create_subtasks),
+            "origin": self.origin(role.origin),
+        })
+    }
+
+    fn evidence(&self, evidence: &Evidence) -> Value {
+        json!({
+            "name": evidence.name,
+            "by": self.role_names(&evidence.givers),
+            "in": self.state_names(evidence.states.as_deref()),
+            "after": list(&evidence.after, |earlier| {
+                let name = &self.machine.evidence[earlier.evidence].name;
+                json!({ "evidence": name, "origin": self.origin(earlier.origin) })
+            }),
+            "forbidden": evidence.forbidden.map(|span| self.place(span)),
+            "origin": self.origin(evidence.origin),
+        })
+    }
+
+    fn gate(&self, gate: &Gate) -> Value {
+        let machine = self.machine;
+        let trigger = match &gate.trigger {
+            Trigger::Move { from, to } => json!({
+                "from": self.state_names(from.as_deref()),
+                "to": self.state_names(to.as_deref()),
+            }),
+            Trigger::LeavingPhase(phase) => json!({ "leaving_phase": machine.phases[*phase].name }),
+        };
+        json!({
+            "trigger": trigger,
+            "tag": gate.tag.map(|tag| &machine.tags[tag]),
+            "requires": list(&gate.requires, |&evidence| json!(machine.evidence[evidence].name)),
+            "enforcement": gate.enforcement,
+            "description": value(&gate.description),
+            "origin": self.origin(gate.origin),
+        })
+    }
+
+    fn prompt(&self, prompt: &Prompt) -> Value {
+        let Machine {
+            states,
+            phases,
+            roles,
+            ..
+        } = self.machine;
+        let occasion = match &prompt.occasion {
+            Occasion::State(state, on) => json!({ "state": states[*state].name, "on": on }),
+            Occasion::Phase(phase, on) => json!({ "phase": phases[*phase].name, "on": on }),
+            Occasion::Combo(state, phase, on) => {
+                json!({ "state": states[*state].name, "phase": phases[*phase].name, "on": on })
+            }
+            Occasion::Role(role, key) => json!({ "role": roles[*role].name, "key": key }),
+        };
+        json!({ "occasion": occasion, "text": prompt.text, "origin": self.origin(prompt.origin) })
+    }
+
+    fn advisory(&self, advisory: &Advisory) -> Value {
+        let names = |names: &[Name]| list(names, |name| json!(name.value));
+        json!({
+            "name": advisory.name,
+            "levels": names(&advisory.levels),
+            "phases": names(&advisory.phases),
+            "roles": names(&advisory.roles),
+            "domains": names(&advisory.domains),
+            "texts": list(&advisory.texts, |(text, origin)| {
+                json!({ "text": text, "origin": self.origin(*origin) })
+            }),
+            "origin": self.origin(advisory.origin),
+        })
+    }
+
+    /// Null stands for every state.
+    fn state_names(&self, states: Option<&[StateId]>) -> Value {
+        let name = |&state: &StateId| json!(self.machine.states[state].name);
+        states.map_or(Value::Null, |states| list(states, name))
+    }
+
+    fn role_names(&self, roles: &[RoleId]) -> Value {
+        list(roles, |&role| json!(self.machine.roles[role].name))
+    }
+
+    fn place(&self, span: Span) -> Value {
+        let position = self.sources.position(span);
+        let file = &self.sources[span.file].name;
+        json!({ "file": file, "line": position.line, "column": position.column })
+    }
+
+    fn origin(&self, origin: Origin) -> Value {
+        let overlay = origin.overlay.map(|id| &self.machine.overlays[id].value);
+        let mut place = self.place(origin.span);
+        place["overlay"] = json!(overlay);
+        place["inherited"] = json!(origin.inherited);
+        place
+    }
+}
+
+fn list<T>(items: impl IntoIterator<Item = T>, convert: impl FnMut(T) -> Value) -> Value {
+    items.into_iter().map(convert).collect()
+}
+
+fn value<T>(setting: &Option<Spanned<T>>) -> Option<&T> {
+    setting.as_ref().map(|setting| &setting.value)
+}
