@@ -1,1 +1,106 @@
-//! The rules that `check` applies, one to a file.
+//! Rules that judge a compiled workflow. Each rule's file is also its page of the manual.
+
+mod context;
+mod deadlock;
+mod flow;
+mod rules;
+mod wording;
+
+pub use rules::RULES;
+
+use crate::compile::{Machine, RoleId};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::import::ServerConfig;
+use crate::model::{RuleSet, WorkflowDefinition};
+use crate::source::{Sources, Span};
+use context::Context;
+
+/// One workflow with one list of overlays.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub machine: &'a Machine,
+    /// The workflow without its overlays.
+    pub base: &'a Machine,
+    /// The workflow, then its overlays.
+    pub definitions: &'a [&'a WorkflowDefinition],
+    /// A scenario's roles. Without one, every role is taken to have an agent.
+    pub staffed: Option<&'a [RoleId]>,
+    pub sources: &'a Sources,
+    pub config: Option<&'a ServerConfig>,
+}
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub diagnostics: Vec<Diagnostic>,
+    /// A search reached its limit, so there may be more to find.
+    pub inconclusive: bool,
+}
+
+pub struct Rule {
+    pub name: &'static str,
+    /// The worst that it reports.
+    pub severity: Severity,
+    pub summary: &'static str,
+    /// Markdown, with an example that trips the rule.
+    pub manual: &'static str,
+    /// It applies only under the `task-graph-mcp` rules.
+    pub server_only: bool,
+    /// Absent for what is found while files are read and compiled.
+    check: Option<fn(&Context<'_>, &mut Outcome)>,
+}
+
+pub fn run(subject: &Subject<'_>) -> Outcome {
+    let context = Context::new(*subject);
+    let on_server = subject.machine.rules == RuleSet::TaskGraphMcp;
+    let mut outcome = Outcome::default();
+    for rule in RULES.iter().filter(|rule| on_server || !rule.server_only) {
+        if let Some(check) = rule.check {
+            check(&context, &mut outcome);
+        }
+    }
+    outcome
+}
+
+pub fn find(name: &str) -> Option<&'static Rule> {
+    RULES.iter().find(|rule| rule.name == name)
+}
+
+impl Rule {
+    /// The rule's section of the manual, in Markdown.
+    pub fn explanation(&self) -> String {
+        let severity = match self.severity {
+            Severity::Error => "An error",
+            Severity::Warning => "A warning",
+            Severity::Note => "A note",
+        };
+        let scope = if self.server_only {
+            ", only under the `task-graph-mcp` rules"
+        } else {
+            ""
+        };
+        let Self {
+            name,
+            summary,
+            manual,
+            ..
+        } = self;
+        format!(
+            "## {name}\n\n{severity}{scope}: {summary}.\n\n{}\n",
+            manual.trim()
+        )
+    }
+
+    /// Findings with the same subject and message are shown as one, so a message leaves out what
+    /// differs between places that share a mistake. That goes into the label.
+    fn finding(&self, span: Span, subject: &str, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(self.name, span, message)
+            .severity(self.severity)
+            .subject(subject)
+    }
+}
+
+impl Outcome {
+    fn add(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic);
+    }
+}

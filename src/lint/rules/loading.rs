@@ -1,0 +1,151 @@
+//! The rules that are checked while files are read and compiled.
+
+use crate::diagnostic::Severity::{self, Error, Warning};
+use crate::lint::Rule;
+
+const fn rule(
+    name: &'static str,
+    severity: Severity,
+    summary: &'static str,
+    manual: &'static str,
+) -> Rule {
+    Rule {
+        name,
+        severity,
+        summary,
+        manual,
+        server_only: false,
+        check: None,
+    }
+}
+
+pub const SYNTAX: Rule = rule(
+    "syntax",
+    Error,
+    "a file that cannot be read",
+    r#"
+The text does not follow its format, or a value has the wrong type. task-graph-mcp
+drops such a workflow or overlay and says nothing, so one `yes` in place of `true`
+loses the whole file.
+
+```yaml
+# workflow-team.yaml
+states:
+  working: { timed: yes }
+```
+"#,
+);
+
+pub const UNKNOWN_NAME: Rule = rule(
+    "unknown-name",
+    Error,
+    "a name that nothing defines",
+    r#"
+The message gives the nearest name that exists. It is only a warning for a YAML key
+that task-graph-mcp accepts and never uses, such as a gate on a misspelt state.
+
+```wf,fails
+workflow team {
+  state pending initial -> wroking
+  state working active -> completed
+  state completed done
+}
+```
+"#,
+);
+
+pub const DUPLICATE_NAME: Rule = rule(
+    "duplicate-name",
+    Error,
+    "a name that is defined twice",
+    r#"
+Rename one of the two, or write `extend` to add to the first. It is only a warning
+for a repeated YAML key of which task-graph-mcp keeps the last.
+
+```wf,fails
+workflow team {
+  state pending initial -> completed
+  state completed done
+  state completed dropped
+}
+```
+"#,
+);
+
+pub const INVALID_DEFINITION: Rule = rule(
+    "invalid-definition",
+    Error,
+    "a definition whose parts do not fit together",
+    r#"
+Examples are a workflow with no initial state or with two, definitions that start
+`from` one another, and a protocol whose steps make no sense in their order.
+
+```wf,fails
+workflow team {
+  state pending -> completed
+  state completed done
+}
+```
+"#,
+);
+
+pub const LIMIT_EXCEEDED: Rule = rule(
+    "limit-exceeded",
+    Error,
+    "input that is larger than flowlock takes",
+    r#"
+The message names the limit. Here there are more than 1,000,000 tasks.
+
+```wf,fails
+scenario huge {
+  workflow swarm
+  tasks chains:2000x2000
+}
+```
+"#,
+);
+
+pub const UNREADABLE_FILE: Rule = rule(
+    "unreadable-file",
+    Error,
+    "a file that is named in another and cannot be opened",
+    r#"
+The path is taken from the folder of the file that names it.
+
+```wf,fails
+use "missing.wf"
+```
+"#,
+);
+
+pub const FILE_NOT_LOADED: Rule = rule(
+    "file-not-loaded",
+    Warning,
+    "a YAML file that task-graph-mcp never looks for",
+    r#"
+The server finds workflows as `workflow-NAME.yaml` and overlays as `overlay-NAME.yaml`.
+It does not see other spellings, nor the ending `.yml`.
+
+```yaml
+# workflow_team.yaml
+states:
+  working: { exits: [completed, cancelled] }
+```
+"#,
+);
+
+pub const MISSING_BLOCKER: Rule = rule(
+    "missing-blocker",
+    Warning,
+    "a dependency on a task that is not in the file",
+    r#"
+The dependency is left out, so the task may look ready when it is not.
+
+```json
+{"tables": {
+  "tasks": [{"id": "ship"}],
+  "dependencies": [{"from_task_id": "build", "to_task_id": "ship", "dep_type": "blocks"}]
+}}
+```
+"#,
+);

@@ -1,0 +1,74 @@
+use crate::diagnostic::Severity;
+use crate::lint::wording::{all_of, any_of};
+use crate::lint::{Context, Outcome, Rule};
+
+pub const RULE: Rule = Rule {
+    name: "unreachable-state",
+    severity: Severity::Error,
+    summary: "a state that no task can get to",
+    manual: r#"
+No chain of exits leads to the state from the initial one, so its prompts and gates
+are never used. An overlay that adds a state must also add an exit to it.
+
+```wf,fails
+workflow team {
+  state pending initial -> working
+  state working active -> completed
+  state diagnosing active -> working
+  state completed done
+}
+```
+
+Add `diagnosing` to the exits of `working`, or remove it.
+
+task-graph-mcp puts six default states under every YAML workflow, and they cannot be
+removed. Those that the workflow neither mentions nor leads to get one note together.
+"#,
+    server_only: false,
+    check: Some(check),
+};
+
+fn check(context: &Context<'_>, outcome: &mut Outcome) {
+    let flow = &context.flow;
+    let machine = context.machine;
+    let unreachable = machine
+        .states
+        .entries()
+        .filter(|&(id, _)| !flow.is_reachable(id));
+    let (inherited, own): (Vec<_>, Vec<_>) =
+        unreachable.partition(|(_, state)| state.origin.inherited);
+    for (id, state) in own {
+        let name = &state.name;
+        let label = match any_of(flow.entrances(id).map(|from| context.name(from))) {
+            entrances if entrances.is_empty() => "no exit leads here".to_owned(),
+            entrances => format!("only {entrances} leads here, and no task gets there either"),
+        };
+        let finding = RULE.finding(
+            state.origin.span,
+            name,
+            format!("no task can reach the state `{name}`"),
+        );
+        outcome.add(finding.label(label).help(format!(
+            "add `{name}` to the exits of a state that tasks do reach, or remove it"
+        )));
+    }
+    if let Some((_, first)) = inherited.first() {
+        let names = all_of(inherited.iter().map(|(_, state)| &*state.name));
+        let message = format!("of the server's default states, no exit leads to {names}");
+        let help = match inherited.iter().find(|(id, _)| *id == machine.disconnect) {
+            Some((_, state)) => format!(
+                "a disconnect still leaves tasks in `{}`: set `settings.disconnect_state`",
+                state.name
+            ),
+            None => {
+                "they cannot be removed, so never name one as the `final_status` of a disconnect"
+                    .to_owned()
+            }
+        };
+        outcome.add(
+            RULE.finding(first.origin.span, &first.name, message)
+                .severity(Severity::Note)
+                .help(help),
+        );
+    }
+}
