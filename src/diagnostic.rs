@@ -50,6 +50,10 @@ impl Diagnostic {
         }
     }
 
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
     pub fn severity(mut self, severity: Severity) -> Self {
         self.severity = severity;
         self
@@ -100,6 +104,21 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .min_by_key(|&(edits, _)| edits)
         .map(|(_, candidate)| candidate)
 }
+
+/// Advice for someone who wrote `name`: the nearest candidate, or all of them if they are few.
+pub fn advice<'a>(name: &str, candidates: impl Iterator<Item = &'a str> + Clone) -> Option<String> {
+    const LISTED_MAX: usize = 12;
+    if let Some(close) = nearest(name, candidates.clone()) {
+        return Some(format!("did you mean `{close}`?"));
+    }
+    let listed: Vec<_> = candidates.take(LISTED_MAX + 1).collect();
+    (1..=LISTED_MAX)
+        .contains(&listed.len())
+        .then(|| format!("use one of `{}`", listed.join("`, `")))
+}
+
+/// How many unknown names in one definition get advice, each of which costs a pass over all names.
+pub const ADVISED_MAX: usize = 50;
 
 #[cfg(test)]
 mod tests {

@@ -6,6 +6,8 @@ pub const DEFINITION_BYTES_MAX: usize = 8 << 20;
 pub const TASK_FILE_BYTES_MAX: usize = 256 << 20;
 pub const NESTING_MAX: usize = 64;
 pub const STATES_MAX: usize = 10_000;
+/// What selectors such as `any active` may add to a machine, as they copy exits and prompts.
+pub const EXPANSION_BYTES_MAX: usize = 256 << 20;
 pub const TASKS_MAX: usize = 1_000_000;
 pub const AGENTS_MAX: usize = 10_000;
 /// How many situations of one task a search through the gates may visit.

@@ -52,17 +52,38 @@ pub struct SourceFile {
     pub name: String,
     pub text: String,
     line_starts: Vec<u32>,
+    /// The characters before each block, so that a column far into a long line is quick to find.
+    block_characters: Vec<usize>,
+}
+
+const BLOCK_BYTES: usize = 1024;
+
+fn count_characters(bytes: &[u8]) -> usize {
+    let is_continuation = |byte: u8| byte & 0xc0 == 0x80;
+    bytes.iter().filter(|&&byte| !is_continuation(byte)).count()
 }
 
 impl SourceFile {
     pub fn position(&self, offset: u32) -> Position {
         let line = self.line_starts.partition_point(|&start| start <= offset);
-        let before = self.line_starts[line - 1] as usize..offset as usize;
-        let column = self.text.get(before).map_or(0, |text| text.chars().count());
-        Position {
-            line,
-            column: column + 1,
-        }
+        let start = self.line_starts[line - 1];
+        let column = self.characters_before(offset) - self.characters_before(start) + 1;
+        Position { line, column }
+    }
+
+    /// The bytes of a line that counts from 1, without its line break.
+    pub fn line_range(&self, line: usize) -> Range<usize> {
+        let start = self.line_starts[line - 1] as usize;
+        let next = self.line_starts.get(line);
+        let text = &self.text[start..next.map_or(self.text.len(), |&next| next as usize)];
+        start..start + text.trim_end_matches(['\n', '\r']).len()
+    }
+
+    fn characters_before(&self, offset: u32) -> usize {
+        let offset = self.text.len().min(offset as usize);
+        let block = offset / BLOCK_BYTES;
+        let rest = &self.text.as_bytes()[block * BLOCK_BYTES..offset];
+        self.block_characters[block] + count_characters(rest)
     }
 }
 
@@ -76,15 +97,37 @@ impl Sources {
         }
         let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
+        let mut block_characters = vec![0];
+        let mut characters = 0;
+        for block in text.as_bytes().chunks(BLOCK_BYTES) {
+            characters += count_characters(block);
+            block_characters.push(characters);
+        }
         self.push(SourceFile {
             name: name.into(),
             text,
             line_starts,
+            block_characters,
         })
     }
 
     /// Where a span starts.
     pub fn position(&self, span: Span) -> Position {
         self[span.file].position(span.start)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_characters_however_long_the_line() {
+        let mut sources = Sources::default();
+        let text = format!("\u{feff}a\r\n{}x", "語".repeat(2_000));
+        let file = sources.add("long.wf", text);
+        let position = sources[file].position(3 + 6_000);
+        assert_eq!((position.line, position.column), (2, 2_001));
+        assert_eq!(sources[file].line_range(1), 0..1);
     }
 }

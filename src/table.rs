@@ -44,6 +44,20 @@ impl<I: Id, T> Table<I, T> {
         I::from_index(self.rows.len() - 1)
     }
 
+    /// The id that the next row will get.
+    pub fn next_id(&self) -> I {
+        I::from_index(self.rows.len())
+    }
+
+    /// Replaces a row, or adds one if `id` is the next id.
+    pub fn put(&mut self, id: I, row: T) {
+        if id == self.next_id() {
+            self.rows.push(row);
+        } else {
+            self[id] = row;
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.rows.len()
     }

@@ -72,6 +72,8 @@ pub struct Exit {
 pub struct Phase {
     pub name: String,
     pub origin: Origin,
+    /// False if only a YAML gate or combo names it. Those work on the server all the same.
+    pub declared: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -167,6 +169,23 @@ impl State {
 
     pub fn may_be_held_by(&self, role: RoleId) -> bool {
         self.kind == Kind::Active && (self.holders.is_empty() || self.holders.contains(&role))
+    }
+}
+
+impl Role {
+    /// A role that says nothing but its name.
+    pub fn new(name: &str, origin: Origin) -> Self {
+        Self {
+            name: name.to_owned(),
+            origin,
+            description: None,
+            pulls: false,
+            limit: None,
+            tags: Vec::new(),
+            phases: Vec::new(),
+            can_assign: None,
+            can_create_subtasks: None,
+        }
     }
 }
 

@@ -1,11 +1,19 @@
 //! Resolves names and applies overlays, giving tables of dense ids.
 
 mod gate_index;
+mod lineage;
 mod machine;
+mod protocol;
 mod scenario;
 mod task_graph;
+mod team;
+mod workflow;
 
 pub use gate_index::GateIndex;
+pub use lineage::Lineage;
 pub use machine::*;
+pub use protocol::protocol;
 pub use scenario::*;
 pub use task_graph::*;
+pub use team::{Hire, add_implicit_role, team};
+pub use workflow::{Compiled, machine};

@@ -1,6 +1,6 @@
 //! Workflows and overlays. They share one shape, because an overlay is a list of additions.
 
-use super::define_keywords;
+use super::{RuleSet, define_keywords};
 use crate::source::{Name, Span, Spanned};
 
 #[derive(Clone, Debug)]
@@ -28,6 +28,16 @@ pub enum Dialect {
     Wf,
     /// task-graph-mcp's YAML, which has no kinds, no `extend` and no declared evidence.
     Yaml,
+}
+
+impl Dialect {
+    /// The rules that apply unless others are asked for.
+    pub fn rules(self) -> RuleSet {
+        match self {
+            Self::Wf => RuleSet::Strict,
+            Self::Yaml => RuleSet::TaskGraphMcp,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

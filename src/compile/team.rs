@@ -1,0 +1,92 @@
+//! Turns numbers of agents into crews with roles.
+
+use std::collections::VecDeque;
+
+use super::{Crew, Machine, Origin, Role, RoleId, StateId};
+use crate::model::Kind;
+
+const AGENTS_DEFAULT: usize = 3;
+
+/// Agents that a scenario or a flag asks for.
+#[derive(Clone, Debug)]
+pub struct Hire {
+    pub count: usize,
+    /// Without one, they take the roles in turn.
+    pub role: Option<RoleId>,
+    pub capabilities: Option<Vec<String>>,
+}
+
+/// Gives a workflow without roles the role `agent`, so that a team can work on it.
+pub fn add_implicit_role(machine: &mut Machine, base: &mut Machine) {
+    const NAME: &str = "agent";
+    if !base.roles.is_empty() || machine.roles.iter().any(|role| role.name == NAME) {
+        return;
+    }
+    let role = Role {
+        pulls: true,
+        ..Role::new(
+            NAME,
+            Origin {
+                span: machine.name.span,
+                overlay: None,
+                inherited: true,
+            },
+        )
+    };
+    // If an overlay has added roles, the two machines could not give this one the same id.
+    if machine.roles.is_empty() {
+        base.roles.push(role.clone());
+    }
+    machine.roles.push(role);
+}
+
+/// The crews for the hires. With none, there are three agents or one for each role.
+pub fn team(machine: &Machine, hires: &[Hire]) -> Vec<Crew> {
+    let default = [Hire {
+        count: AGENTS_DEFAULT.max(machine.roles.len()),
+        role: None,
+        capabilities: None,
+    }];
+    let turns = turns(machine);
+    let mut turn = turns.iter().copied().cycle();
+    let mut crews: Vec<Crew> = Vec::new();
+    for hire in if hires.is_empty() { &default } else { hires } {
+        let mut roles: Vec<_> = match hire.role {
+            Some(role) => vec![role; hire.count],
+            None => turn.by_ref().take(hire.count).collect(),
+        };
+        roles.sort_unstable();
+        crews.extend(roles.chunk_by(RoleId::eq).map(|alike| Crew {
+            role: alike[0],
+            count: alike.len(),
+            capabilities: hire.capabilities.clone(),
+        }));
+    }
+    crews
+}
+
+/// Every role, beginning with those that can start a task.
+fn turns(machine: &Machine) -> Vec<RoleId> {
+    let first = first_active_state(machine).map(|state| &machine.states[state]);
+    let mut roles: Vec<_> = machine.roles.ids().collect();
+    roles.sort_by_cached_key(|&role| {
+        let holds = first.is_some_and(|state| state.may_be_held_by(role));
+        (!holds, !machine.roles[role].pulls)
+    });
+    roles
+}
+
+fn first_active_state(machine: &Machine) -> Option<StateId> {
+    let mut seen = machine.states.map(|_| false);
+    let mut queue = VecDeque::from([machine.initial]);
+    while let Some(id) = queue.pop_front() {
+        let state = &machine.states[id];
+        if state.kind == Kind::Active {
+            return Some(id);
+        }
+        if !std::mem::replace(&mut seen[id], true) {
+            queue.extend(state.exits.iter().map(|exit| exit.to));
+        }
+    }
+    None
+}

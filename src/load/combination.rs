@@ -1,0 +1,130 @@
+//! A workflow with some overlays, from names to machines.
+
+use std::rc::Rc;
+
+use super::catalog::Category;
+use super::library::Library;
+use super::lookup::{Overlay, Reference, Workflow};
+use crate::compile::{self, Lineage, Machine};
+use crate::diagnostic::Diagnostic;
+use crate::import::ServerConfig;
+use crate::model::{Dialect, RuleSet, WorkflowDefinition};
+
+/// A workflow and the overlays to apply to it, in order.
+#[derive(Clone, Debug)]
+pub struct Stack {
+    pub workflow: Lineage<WorkflowDefinition>,
+    pub overlays: Vec<Lineage<WorkflowDefinition>>,
+    pub rules: Option<RuleSet>,
+    /// The `config.yaml` beside a YAML workflow.
+    pub config: Option<Rc<ServerConfig>>,
+}
+
+/// A stack after compiling. It may have errors.
+#[derive(Clone, Debug)]
+pub struct Combination {
+    pub machine: Machine,
+    /// The workflow alone.
+    pub base: Machine,
+    /// Errors have changed the machine so much that lints would only echo them.
+    pub is_damaged: bool,
+}
+
+impl Stack {
+    /// The workflow's own definition, then each overlay's.
+    pub fn definitions(&self) -> impl Iterator<Item = &WorkflowDefinition> {
+        self.lineages().map(|lineage| &*lineage.own)
+    }
+
+    pub fn lineages(&self) -> impl Iterator<Item = &Lineage<WorkflowDefinition>> {
+        std::iter::once(&self.workflow).chain(&self.overlays)
+    }
+
+    /// Adds an overlay. The server applies one twice if it is named twice; in `.wf` once is enough.
+    pub fn push(&mut self, overlay: Lineage<WorkflowDefinition>) {
+        let mut earlier = self.overlays.iter();
+        let is_repeat = earlier.any(|earlier| Rc::ptr_eq(&earlier.own, &overlay.own));
+        if !is_repeat || overlay.own.dialect == Dialect::Yaml {
+            self.overlays.push(overlay);
+        }
+    }
+
+    pub fn compile(&self, diagnostics: &mut Vec<Diagnostic>) -> Option<Combination> {
+        let alone = compile::machine(&self.workflow, &[], self.rules);
+        diagnostics.extend(alone.diagnostics);
+        let mut base = alone.machine?;
+        self.forbid_evidence(&mut base);
+        let (mut machine, mut is_damaged) = (base.clone(), alone.is_damaged);
+        if !self.overlays.is_empty() {
+            let whole = compile::machine(&self.workflow, &self.overlays, self.rules);
+            diagnostics.extend(whole.diagnostics);
+            machine = whole.machine?;
+            self.forbid_evidence(&mut machine);
+            is_damaged |= whole.is_damaged;
+        }
+        Some(Combination {
+            machine,
+            base,
+            is_damaged,
+        })
+    }
+
+    fn forbid_evidence(&self, machine: &mut Machine) {
+        let Some(config) = &self.config else { return };
+        for evidence in machine.evidence.iter_mut() {
+            evidence.forbidden = config.forbids(&evidence.name);
+        }
+    }
+}
+
+impl Library<'_> {
+    /// A workflow with no overlay yet.
+    pub fn stack(
+        &mut self,
+        workflow: Lineage<WorkflowDefinition>,
+        rules: Option<RuleSet>,
+    ) -> Stack {
+        let is_yaml = workflow.own.dialect == Dialect::Yaml;
+        let file = is_yaml.then_some(workflow.own.name.span.file);
+        Stack {
+            config: file.and_then(|file| self.config_beside(file)),
+            workflow,
+            overlays: Vec::new(),
+            rules,
+        }
+    }
+
+    /// Finds a workflow and its overlays. It looks for all of them even if one is missing.
+    pub fn find_stack(
+        &mut self,
+        workflow: Option<Lineage<WorkflowDefinition>>,
+        overlays: &[Reference],
+        rules: Option<RuleSet>,
+    ) -> Option<Stack> {
+        let overlays: Vec<_> = overlays
+            .iter()
+            .map(|&it| self.find::<Overlay>(it))
+            .collect();
+        let mut stack = self.stack(workflow?, rules);
+        for overlay in overlays {
+            stack.push(overlay?);
+        }
+        Some(stack)
+    }
+
+    /// The stack that a command's arguments name.
+    pub fn requested_stack(
+        &mut self,
+        workflow: &str,
+        overlays: &[String],
+        rules: Option<RuleSet>,
+    ) -> Option<Stack> {
+        self.give_if_path(workflow, Category::Workflow);
+        for overlay in overlays {
+            self.give_if_path(overlay, Category::Overlay);
+        }
+        let workflow = self.find::<Workflow>(Reference::argument(workflow));
+        let overlays: Vec<_> = overlays.iter().map(|it| Reference::argument(it)).collect();
+        self.find_stack(workflow, &overlays, rules)
+    }
+}

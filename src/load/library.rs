@@ -1,0 +1,348 @@
+//! The files that have been read, and everything that was wrong with them.
+//!
+//! A method that gives `None` has recorded why, and its caller goes on with what else it can do.
+//! That is how one run reports every error.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::path::Path;
+use std::rc::Rc;
+
+use super::catalog::{Catalog, Category};
+use super::files::{Files, beside};
+use super::{Failure, noise};
+use crate::diagnostic::Diagnostic;
+use crate::import::{self, ServerConfig, YamlKind};
+use crate::limits::{DEFINITION_BYTES_MAX, TASK_FILE_BYTES_MAX};
+use crate::model::Definitions;
+use crate::source::{FileId, Sources, Span, Spanned};
+use crate::{standard, syntax};
+
+/// What a file is read as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Content {
+    Wf,
+    YamlWorkflow,
+    YamlOverlay,
+    /// The server's `config.yaml`.
+    ServerConfig,
+    /// A tracker's file.
+    Tasks,
+}
+
+impl Content {
+    /// By the file's name, where that tells. Otherwise by what it is wanted for.
+    pub fn of(path: &str, wanted: Option<Category>) -> Self {
+        match Self::of_extension(path) {
+            Some(Self::YamlWorkflow) => match (YamlKind::of_path(path), wanted) {
+                (Some(YamlKind::Overlay), _) | (None, Some(Category::Overlay)) => Self::YamlOverlay,
+                (None, None) if super::file_name(path) == "config.yaml" => Self::ServerConfig,
+                _ => Self::YamlWorkflow,
+            },
+            Some(content) => content,
+            None if wanted == Some(Category::Tasks) => Self::Tasks,
+            None => Self::Wf,
+        }
+    }
+
+    /// Any YAML file counts as a workflow here.
+    pub fn of_extension(path: &str) -> Option<Self> {
+        let extension = Path::new(path).extension()?.to_str()?;
+        match extension.to_ascii_lowercase().as_str() {
+            "wf" => Some(Self::Wf),
+            "yaml" | "yml" => Some(Self::YamlWorkflow),
+            "json" | "jsonl" | "gz" => Some(Self::Tasks),
+            _ => None,
+        }
+    }
+
+    fn bytes_max(self) -> usize {
+        match self {
+            Self::Tasks => TASK_FILE_BYTES_MAX,
+            _ => DEFINITION_BYTES_MAX,
+        }
+    }
+}
+
+pub struct Document {
+    pub content: Content,
+    pub catalog: Catalog,
+    /// Part of it, or all, could not be read, so that definitions may be missing.
+    pub is_broken: bool,
+}
+
+pub struct Library<'a> {
+    pub files: &'a dyn Files,
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The first thing that was wrong with the arguments.
+    misuse: Option<String>,
+    pub(super) documents: BTreeMap<FileId, Rc<Document>>,
+    /// The three places in which a name is looked up, in order.
+    pub(super) given: Vec<FileId>,
+    pub(super) used: Vec<FileId>,
+    pub(super) standard: Vec<FileId>,
+    /// The standard files from which a definition was taken.
+    pub(super) consulted: BTreeSet<FileId>,
+    /// Every path that was opened, with the file that it led to.
+    pub(super) paths: BTreeMap<String, FileId>,
+    identities: BTreeMap<(String, Content), FileId>,
+    configs: BTreeMap<FileId, Rc<ServerConfig>>,
+    /// Files whose `use` lines have not been followed yet.
+    unfollowed: VecDeque<Spanned<String>>,
+    /// A `use` failed, so any name might have been defined.
+    pub(super) is_incomplete: bool,
+}
+
+/// Sets the files of the standard library apart from a user's in reports.
+pub const STANDARD_PREFIX: &str = "standard:";
+
+impl<'a> Library<'a> {
+    pub fn new(files: &'a dyn Files) -> Self {
+        Self::with_standard(files, standard::FILES.iter().copied())
+    }
+
+    pub(super) fn with_standard<'b>(
+        files: &'a dyn Files,
+        standard: impl Iterator<Item = (&'b str, &'b str)>,
+    ) -> Self {
+        let mut library = Self {
+            files,
+            sources: Sources::default(),
+            diagnostics: Vec::new(),
+            misuse: None,
+            documents: BTreeMap::new(),
+            given: Vec::new(),
+            used: Vec::new(),
+            standard: Vec::new(),
+            consulted: BTreeSet::new(),
+            paths: BTreeMap::new(),
+            identities: BTreeMap::new(),
+            configs: BTreeMap::new(),
+            unfollowed: VecDeque::new(),
+            is_incomplete: false,
+        };
+        for (path, text) in standard {
+            let file = library
+                .sources
+                .add(format!("{STANDARD_PREFIX}{path}"), text.to_owned());
+            library.parse(file, Content::Wf);
+            library.standard.push(file);
+        }
+        // The standard library refers to nothing outside itself.
+        library.unfollowed.clear();
+        library
+    }
+
+    /// Every source and diagnostic, unless the arguments were wrong.
+    pub fn finish(mut self) -> Result<(Sources, Vec<Diagnostic>), Failure> {
+        if let Some(message) = self.misuse {
+            return Err(Failure::Usage(message));
+        }
+        noise::remove(&mut self.diagnostics, &self.sources);
+        Ok((self.sources, self.diagnostics))
+    }
+
+    pub fn misuse<T>(&mut self, message: impl Into<String>) -> Option<T> {
+        self.misuse.get_or_insert_with(|| message.into());
+        None
+    }
+
+    /// Records an error in a file or, if it has no place, in the arguments.
+    pub(super) fn refuse<T>(&mut self, place: Option<Span>, refusal: Refusal) -> Option<T> {
+        let Some(span) = place else {
+            let help = refusal.help.map(|help| format!(": {help}"));
+            return self.misuse(refusal.message + &help.unwrap_or_default());
+        };
+        let mut error = Diagnostic::error(refusal.rule, span, refusal.message);
+        error.help = refusal.help;
+        self.diagnostics.push(error.subject(refusal.subject));
+        None
+    }
+
+    pub fn document(&self, file: FileId) -> Rc<Document> {
+        Rc::clone(&self.documents[&file])
+    }
+
+    pub fn is_standard(&self, file: FileId) -> bool {
+        self.standard.binary_search(&file).is_ok()
+    }
+
+    /// Opens a file that an argument names, and the files that it uses.
+    pub fn give(&mut self, path: &str, content: Content) -> Option<FileId> {
+        let file = self.open(path, content, None)?;
+        if !self.given.contains(&file) {
+            self.given.push(file);
+        }
+        self.follow_uses();
+        Some(file)
+    }
+
+    /// Opens a file whose path is written in another file, and the files that it uses.
+    pub(super) fn include(&mut self, path: &Spanned<String>, content: Content) -> Option<FileId> {
+        let file = self.open_beside(path, content);
+        self.follow_uses();
+        file
+    }
+
+    /// The `config.yaml` in the same folder as a file, if there is one.
+    pub fn config_beside(&mut self, file: FileId) -> Option<Rc<ServerConfig>> {
+        let path = beside(&self.sources[file].name, "config.yaml");
+        self.files.identity(&path)?;
+        let file = self.open(&path, Content::ServerConfig, None)?;
+        self.configs.get(&file).cloned()
+    }
+
+    fn follow_uses(&mut self) {
+        while let Some(path) = self.unfollowed.pop_front() {
+            let file = self.open_beside(&path, Content::of(&path.value, None));
+            self.is_incomplete |= file.is_none();
+        }
+    }
+
+    fn open_beside(&mut self, path: &Spanned<String>, content: Content) -> Option<FileId> {
+        let full = beside(&self.sources[path.span.file].name, &path.value);
+        let next = self.sources.next_id();
+        let file = self.open(&full, content, Some(path.span))?;
+        if file == next {
+            self.used.push(file);
+        }
+        Some(file)
+    }
+
+    fn open(&mut self, path: &str, content: Content, place: Option<Span>) -> Option<FileId> {
+        let identity = self.files.identity(path).unwrap_or_else(|| path.to_owned());
+        let file = match self.identities.get(&(identity.clone(), content)) {
+            Some(&file) => file,
+            None => match self.files.read(path, content.bytes_max()) {
+                Ok(bytes) => self.add(path, bytes, content),
+                Err(error) => {
+                    let message = format!("cannot open `{path}`: {}", describe(&error));
+                    return self.refuse(place, Refusal::new("unreadable-file", path, message));
+                }
+            },
+        };
+        self.identities.insert((identity, content), file);
+        self.paths.insert(path.to_owned(), file);
+        Some(file)
+    }
+
+    fn add(&mut self, path: &str, bytes: Vec<u8>, content: Content) -> FileId {
+        match decode(bytes, content) {
+            Ok(text) => {
+                let file = self.sources.add(path, text);
+                self.parse(file, content);
+                file
+            }
+            Err((readable, refusal)) => {
+                let file = self.sources.add(path, readable);
+                let end = self.sources[file].text.len();
+                self.refuse::<()>(Some(Span::new(file, end..end)), refusal);
+                self.shelve(file, content, Definitions::default(), true);
+                file
+            }
+        }
+    }
+
+    fn parse(&mut self, file: FileId, content: Content) {
+        let (path, text) = (&self.sources[file].name, &self.sources[file].text);
+        let (definitions, diagnostics) = match content {
+            Content::Wf => syntax::parse(file, text),
+            Content::YamlWorkflow => import::yaml(file, path, text, YamlKind::Workflow),
+            Content::YamlOverlay => import::yaml(file, path, text, YamlKind::Overlay),
+            Content::Tasks => import::tasks(file, path, text),
+            Content::ServerConfig => {
+                let (config, diagnostics) = import::server_config(file, text);
+                self.configs.insert(file, Rc::new(config));
+                (Definitions::default(), diagnostics)
+            }
+        };
+        let is_broken = diagnostics.iter().any(noise::is_misreading);
+        self.diagnostics.extend(diagnostics);
+        self.shelve(file, content, definitions, is_broken);
+    }
+
+    fn shelve(&mut self, file: FileId, content: Content, mut all: Definitions, is_broken: bool) {
+        self.unfollowed.extend(all.uses.drain(..));
+        let document = Document {
+            content,
+            catalog: Catalog::new(all, &mut self.diagnostics),
+            is_broken,
+        };
+        self.documents.insert(file, Rc::new(document));
+    }
+
+    /// A YAML workflow that says nothing, which leaves the server's defaults.
+    pub fn server_defaults(&mut self) -> FileId {
+        let path = format!("{STANDARD_PREFIX}workflow-default.yaml");
+        let key = (path.clone(), Content::YamlWorkflow);
+        if let Some(&file) = self.identities.get(&key) {
+            return file;
+        }
+        let file = self.add(&path, Vec::new(), Content::YamlWorkflow);
+        self.identities.insert(key, file);
+        file
+    }
+}
+
+/// An error that may be in a file or in the arguments.
+pub(super) struct Refusal {
+    rule: &'static str,
+    subject: String,
+    message: String,
+    help: Option<String>,
+}
+
+impl Refusal {
+    pub fn new(rule: &'static str, subject: &str, message: impl Into<String>) -> Self {
+        Self {
+            rule,
+            subject: subject.to_owned(),
+            message: message.into(),
+            help: None,
+        }
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(error: Diagnostic) -> Self {
+        Self {
+            rule: error.rule,
+            subject: error.subject,
+            message: error.message,
+            help: error.help,
+        }
+    }
+}
+
+/// The text of a file, or the part of it before the error.
+fn decode(bytes: Vec<u8>, content: Content) -> Result<String, (String, Refusal)> {
+    let refuse = |rule, message| (String::new(), Refusal::new(rule, "", message));
+    if bytes.len() > content.bytes_max() {
+        let limit = content.bytes_max() >> 20;
+        let message = format!("the file is over the limit of {limit} MiB");
+        return Err(refuse("limit-exceeded", message));
+    }
+    let bytes = match content {
+        Content::Tasks => import::unpack(bytes).map_err(|message| refuse("syntax", message))?,
+        _ => bytes,
+    };
+    String::from_utf8(bytes).map_err(|error| {
+        let readable = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let refusal = Refusal::new("syntax", "", "the file is not UTF-8 text");
+        let readable = String::from_utf8_lossy(readable).into_owned();
+        (readable, refusal.help("save it with the encoding UTF-8"))
+    })
+}
+
+fn describe(error: &std::io::Error) -> String {
+    match error.kind() {
+        std::io::ErrorKind::NotFound => "there is no such file".to_owned(),
+        std::io::ErrorKind::IsADirectory => "it is a folder".to_owned(),
+        _ => error.to_string(),
+    }
+}

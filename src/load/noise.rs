@@ -1,0 +1,62 @@
+//! Removes the errors that only repeat or echo another one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Sources};
+
+/// Whether the finding means that some of its file was not understood.
+pub fn is_misreading(diagnostic: &Diagnostic) -> bool {
+    diagnostic.is_error() && matches!(diagnostic.rule, "syntax" | "limit-exceeded")
+}
+
+/// Leaves the rest in the order of the files.
+pub fn remove(diagnostics: &mut Vec<Diagnostic>, sources: &Sources) {
+    let mut broken_lines: BTreeMap<FileId, BTreeSet<usize>> = BTreeMap::new();
+    for error in diagnostics
+        .iter()
+        .filter(|it| it.rule == "syntax" && it.is_error())
+    {
+        let lines = broken_lines.entry(error.span.file).or_default();
+        lines.insert(sources.position(error.span).line);
+    }
+    let doubtful: BTreeSet<&str> = broken_lines
+        .iter()
+        .flat_map(|(&file, lines)| maybe_declared(&sources[file].text, lines))
+        .collect();
+
+    let mut seen = BTreeSet::new();
+    diagnostics.retain(|diagnostic| {
+        let is_echo = match diagnostic.rule {
+            "unknown-name" => doubtful.contains(diagnostic.subject.as_str()),
+            "invalid-definition" => broken_lines.contains_key(&diagnostic.span.file),
+            _ => false,
+        };
+        !is_echo && seen.insert((diagnostic.span, diagnostic.message.clone()))
+    });
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+}
+
+/// The names that the unreadable parts of a file may have declared: every word on a line with a
+/// syntax error and, since one error can hide the lines after it, what follows a declaring word.
+fn maybe_declared<'a>(text: &'a str, broken_lines: &BTreeSet<usize>) -> Vec<&'a str> {
+    const DECLARING: [&str; 11] = [
+        "workflow", "overlay", "protocol", "tasks", "scenario", "state", "phase", "role",
+        "evidence", "advisory", "task",
+    ];
+    let mut names = Vec::new();
+    for (line, number) in text.lines().zip(1..) {
+        let parts = line.split("->");
+        let words =
+            parts.flat_map(|part| part.split(|c: char| c.is_whitespace() || "{};,\"".contains(c)));
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        if broken_lines.contains(&number) {
+            names.extend(words);
+        } else if let [first, name, ..] = words[..]
+            && DECLARING.contains(&first)
+        {
+            names.push(name);
+        }
+    }
+    names
+}

@@ -1,0 +1,229 @@
+//! Resolves the names in a plan, giving a scenario that a driver can run.
+
+use super::agents::{forget_lost_roles, is_staffed_by};
+use super::catalog::Category;
+use super::combination::{Combination, Stack};
+use super::library::{Content, Library, Refusal};
+use super::lookup::{self, Reference};
+use super::plan::{PROTOCOL_DEFAULT, Placed, Plan, WORKFLOW_DEFAULT, subject};
+use super::request::Request;
+use crate::compile::{
+    self, Crew, Expectation, Lineage, Protocol, Scenario, TaskAuthor, TaskGraph, Timing,
+};
+use crate::model::{
+    ExpectationDefinition, FaultBudget, Keyword, RuleSet, ScenarioDefinition, TaskSource,
+    TasksDefinition,
+};
+use crate::source::{Name, Span, Spanned};
+
+/// A scenario's workflow, overlays and team, which can be linted even if the rest has errors.
+pub struct Staffed {
+    pub stack: Stack,
+    pub combination: Combination,
+    pub team: Option<Vec<Crew>>,
+}
+
+impl Library<'_> {
+    pub(super) fn requested_scenario(&mut self, request: &Request) -> Option<Scenario> {
+        self.give_files(request);
+        let lineage = match &request.scenario {
+            Some(name) => Some(self.find::<lookup::Scenario>(Reference::argument(name))?),
+            None => None,
+        };
+        let mut written = plan(lineage.as_ref());
+        let mut plan = written.clone();
+        if let Err(message) = plan.apply_flags(request) {
+            return self.misuse(message);
+        }
+        let staffed = self.staff(&plan);
+        let mut scenario = self.complete(&plan, staffed.as_ref())?;
+
+        // `--rules` changes nothing if it names the rules that the workflow has by default.
+        let by_default = staffed?.stack.workflow.own.dialect.rules();
+        written.rules = written.rules.or(Some(by_default));
+        plan.rules = Some(scenario.machine.rules);
+        let is_same_team = request.agents.is_none()
+            || is_staffed_by(&scenario.team, &written.agents, &scenario.machine);
+        if !(is_same_team && plan.is_set_up_like(&written)) {
+            scenario.expectations.clear();
+        }
+        if let Some(lineage) = lineage {
+            scenario.name = Some(lineage.own.name.clone());
+            scenario.description = lineage.own.description.clone();
+        }
+        Some(scenario)
+    }
+
+    /// Records every error in a scenario, and gives the part of it that lints look at.
+    pub fn check_scenario(
+        &mut self,
+        lineage: &Lineage<ScenarioDefinition>,
+        rules: Option<RuleSet>,
+    ) -> Option<Staffed> {
+        let mut plan = plan(Some(lineage));
+        plan.rules = rules.or(plan.rules);
+        let staffed = self.staff(&plan);
+        self.complete(&plan, staffed.as_ref());
+        staffed
+    }
+
+    pub fn task_graph(&mut self, definition: &TasksDefinition) -> Option<TaskGraph> {
+        let author = match self.document(definition.name.span.file).content {
+            Content::Wf => TaskAuthor::Person,
+            _ => TaskAuthor::Tracker,
+        };
+        TaskGraph::new(definition, author, &mut self.diagnostics)
+    }
+
+    /// Opens every file in the arguments first, so that each can use the names of the others.
+    fn give_files(&mut self, request: &Request) {
+        if let Some(scenario) = &request.scenario {
+            self.give_if_path(scenario, Category::Scenario);
+        }
+        for path in &request.uses {
+            self.give(path, Content::of(path, None));
+        }
+        for (arguments, category) in [
+            (request.workflow.as_slice(), Category::Workflow),
+            (&request.overlays, Category::Overlay),
+            (request.protocol.as_slice(), Category::Protocol),
+            (request.tasks.as_slice(), Category::Tasks),
+        ] {
+            for argument in arguments {
+                self.give_if_path(argument, category);
+            }
+        }
+    }
+
+    fn staff(&mut self, plan: &Plan) -> Option<Staffed> {
+        let workflow = match plan.workflow {
+            Some(reference) => self.find::<lookup::Workflow>(reference),
+            None => self.find_standard::<lookup::Workflow>(WORKFLOW_DEFAULT),
+        };
+        let stack = self.find_stack(workflow, &plan.overlays, plan.rules);
+        let mut combination = stack
+            .as_ref()
+            .and_then(|it| it.compile(&mut self.diagnostics));
+        let mut openings = plan.agents.clone();
+        if let Some(Combination { machine, base, .. }) = &mut combination {
+            compile::add_implicit_role(machine, base);
+            if plan.agents_are_inherited {
+                forget_lost_roles(&mut openings, machine);
+            }
+        }
+        let team = self.team(&openings, combination.as_ref().map(|it| &it.machine));
+        Some(Staffed {
+            stack: stack?,
+            combination: combination?,
+            team,
+        })
+    }
+
+    fn complete(&mut self, plan: &Plan, staffed: Option<&Staffed>) -> Option<Scenario> {
+        let protocol = self.protocol(plan.protocol);
+        let graph = self.tasks(&plan.tasks);
+        let timing = self.timing(plan);
+        let faults = self.faults(&plan.faults);
+        let expectations = plan.expectations.iter();
+        let expectations = expectations.filter_map(|it| self.expectation(it)).collect();
+        let staffed = staffed?;
+        Some(Scenario {
+            name: None,
+            description: None,
+            machine: staffed.combination.machine.clone(),
+            base: staffed.combination.base.clone(),
+            protocol: protocol?,
+            graph: graph?,
+            team: staffed.team.clone()?,
+            pick: plan.pick,
+            timing: timing?,
+            faults,
+            expectations,
+        })
+    }
+
+    fn protocol(&mut self, reference: Option<Reference>) -> Option<Protocol> {
+        let lineage = match reference {
+            Some(reference) => self.find::<lookup::Protocol>(reference),
+            None => self.find_standard::<lookup::Protocol>(PROTOCOL_DEFAULT),
+        };
+        compile::protocol(&lineage?, &mut self.diagnostics)
+    }
+
+    fn tasks(&mut self, source: &Placed<TaskSource>) -> Option<TaskGraph> {
+        let place = source.place;
+        match source.value {
+            TaskSource::Named(ref text) => {
+                let lineage = self.find::<lookup::Tasks>(Reference { text, place })?;
+                self.task_graph(&lineage.own)
+            }
+            TaskSource::Chains { count, length } => {
+                // Every task has a place, so the flag stands in for a file.
+                let span = place.unwrap_or_else(|| {
+                    let text = format!("chains:{count}x{length}");
+                    let whole = 0..text.len();
+                    Span::new(self.sources.add("--tasks", text), whole)
+                });
+                match TaskGraph::chains(count, length, span) {
+                    Ok(graph) => Some(graph),
+                    Err(error) => self.refuse(place, Refusal::from(error)),
+                }
+            }
+        }
+    }
+
+    fn timing(&mut self, plan: &Plan) -> Option<Timing> {
+        if plan.timing.poll.longest.millis > 0 {
+            return Some(plan.timing);
+        }
+        let refusal = Refusal::new("invalid-definition", "poll", "`poll` cannot be zero");
+        let help = "an idle agent would look for work without end, so give at least `1ms`";
+        self.refuse(plan.poll_place, refusal.help(help))
+    }
+
+    fn faults(&mut self, listed: &[Placed<FaultBudget>]) -> Vec<FaultBudget> {
+        let mut budgets: Vec<FaultBudget> = Vec::new();
+        for &Placed { value, place } in listed {
+            let fault = value.fault;
+            if budgets.iter().any(|budget| budget.fault == fault) {
+                let message = format!("fault `{fault}` is listed twice");
+                let refusal = Refusal::new("duplicate-name", fault.name(), message);
+                self.refuse::<()>(place, refusal.help(format!("for two, write `{fault}=2`")));
+            } else {
+                budgets.push(value);
+            }
+        }
+        budgets.retain(|budget| budget.count > 0);
+        budgets
+    }
+
+    fn expectation(&mut self, definition: &ExpectationDefinition) -> Option<Spanned<Expectation>> {
+        let name = subject(definition);
+        let value = match *definition {
+            ExpectationDefinition::Verdict { verdict, .. } => {
+                Expectation::Verdict(self.keyword(name)?, verdict)
+            }
+            ExpectationDefinition::Bound {
+                comparison, value, ..
+            } => Expectation::Bound(self.keyword(name)?, comparison, value),
+        };
+        let span = name.span;
+        Some(Spanned { value, span })
+    }
+
+    fn keyword<K: Keyword>(&mut self, name: &Name) -> Option<K> {
+        K::from_name(&name.value).or_else(|| {
+            let message = format!("there is no {} `{}`", K::NOUN, name.value);
+            let refusal = Refusal::new("unknown-name", &name.value, message);
+            self.refuse(Some(name.span), refusal.help(K::advice(&name.value)))
+        })
+    }
+}
+
+fn plan(lineage: Option<&Lineage<ScenarioDefinition>>) -> Plan<'_> {
+    let mut plan = Plan::default();
+    for definition in lineage.iter().flat_map(|it| it.nearest_first().rev()) {
+        plan.apply_definition(definition);
+    }
+    plan
+}

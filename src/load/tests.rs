@@ -1,0 +1,1 @@
+//! How names, paths and flags become a scenario.
