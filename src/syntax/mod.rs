@@ -5,6 +5,7 @@ mod grammar;
 mod lower;
 mod mistake;
 mod outline;
+pub mod spell;
 mod string;
 #[cfg(test)]
 mod tests;

@@ -335,6 +335,13 @@ proptest! {
     })]
 
     #[test]
+    fn any_text_can_be_written(text in r#"(?s)([ \t\r\n"\\#a]|"""|\n |any|.){0,12}"#) {
+        prop_assert_eq!(&described(&spell::string(&text)), &text);
+        let flow = workflow(&format!("state {}", spell::name(&text)));
+        prop_assert_eq!(spelt(&flow.states[0].target), text);
+    }
+
+    #[test]
     fn damage_is_reported_within_the_text_and_loses_none_of_it(text in damaged()) {
         for error in parse(FileId::default(), &text).1 {
             prop_assert!(text.get(error.span.range()).is_some());

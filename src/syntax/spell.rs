@@ -1,0 +1,51 @@
+//! Writes names and strings so that the parser reads the same text back.
+
+use pest::Parser;
+
+use super::grammar::{Grammar, Rule};
+
+/// The name bare if it can be, and otherwise in quotes.
+pub fn name(name: &str) -> String {
+    let is_bare = Grammar::parse(Rule::bare_name, name).is_ok_and(|bare| bare.as_str() == name);
+    // These two also start longer forms in places where a state is named.
+    match is_bare && !matches!(name, "any" | "phase") {
+        true => name.to_owned(),
+        false => short_string(name),
+    }
+}
+
+/// Text with line breaks is written as a `"""` string, whose lines are indented by two spaces.
+pub fn string(text: &str) -> String {
+    if !text.contains('\n') {
+        return short_string(text);
+    }
+    // The margin that all lines share is not part of a string, so one of them must have none.
+    let mut lines = text.split('\n');
+    let is_all_indented = lines.all(|line| line.is_empty() || line.starts_with(' '));
+    let mut spelt = "\"\"\"\n".to_owned();
+    for line in text.split('\n') {
+        let line = escape(line).replace(r#"""""#, r#"""\""#);
+        match line.strip_prefix(' ') {
+            Some(rest) if is_all_indented => spelt += &format!("  \\u{{20}}{rest}"),
+            _ if line.is_empty() => {}
+            _ => spelt += &format!("  {line}"),
+        }
+        spelt.push('\n');
+    }
+    spelt + "  \"\"\""
+}
+
+fn short_string(text: &str) -> String {
+    format!("\"{}\"", escape(text).replace('"', "\\\""))
+}
+
+fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character == '\\' || character.is_control() {
+            true => escaped.extend(character.escape_default()),
+            false => escaped.push(character),
+        }
+    }
+    escaped
+}
