@@ -3,6 +3,7 @@
 mod check;
 mod compile;
 mod diagnostic;
+mod engine;
 mod export;
 mod import;
 mod limits;

@@ -1,0 +1,96 @@
+//! What a step tells its observer. Clocks, metrics and stories are all made from these.
+
+use super::evidence::EvidenceSet;
+use super::{AgentId, Cell, Operation, Record, Refusal};
+use crate::compile::{GateId, StateId, TaskId};
+use crate::model::{Property, Scope};
+
+pub trait Observer {
+    fn observe(&mut self, event: Event);
+}
+
+/// Observes nothing.
+impl Observer for () {
+    #[inline]
+    fn observe(&mut self, _: Event) {}
+}
+
+impl Observer for Vec<Event> {
+    fn observe(&mut self, event: Event) {
+        self.push(event);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    Read(Scope, Record),
+    /// A write in place has begun.
+    Truncated(Scope),
+    /// A request, a roll-up or a lease changed a record.
+    Wrote {
+        task: TaskId,
+        before: Record,
+        after: Record,
+    },
+    /// Evidence was stored without a move.
+    Attached {
+        task: TaskId,
+        before: EvidenceSet,
+        after: EvidenceSet,
+    },
+    Locked {
+        cell: Cell,
+        /// The holder whose lock was taken for stale.
+        taken_from: Option<AgentId>,
+    },
+    Unlocked(Cell),
+    /// What the rules would say to the request. The agent acts on it at its `check`.
+    Objected(Refusal),
+    Refused(Hindrance),
+    /// An operation ran to its end.
+    Ended(Operation),
+    /// From now on the agent believes that it holds the task.
+    Took(TaskId),
+    /// The agent left a task that it had held, without moving it on.
+    Abandoned(TaskId),
+    Violated(Violation),
+}
+
+/// The step of a protocol at which an operation ended early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hindrance {
+    Check,
+    /// The rules refused by an arbitrary pick of their own, so another try may succeed.
+    Chance,
+    NotMine,
+    NotCurrent,
+    Changed,
+    Unreadable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Violation {
+    DoubleClaim { task: TaskId, first: AgentId, second: AgentId },
+    SecondCompletion(TaskId),
+    StartedEarly(TaskId),
+    /// A write to another task put an older record of this one back.
+    LostUpdate(TaskId),
+    ReadHalfWritten,
+    PassedGate(TaskId, GateId),
+    StateOverLimit(StateId),
+    AgentOverLimit(AgentId),
+}
+
+impl Violation {
+    pub fn property(self) -> Property {
+        match self {
+            Self::DoubleClaim { .. } => Property::ExclusiveClaim,
+            Self::SecondCompletion(_) => Property::CompleteOnce,
+            Self::StartedEarly(_) => Property::DependencyOrder,
+            Self::LostUpdate(_) => Property::NoLostUpdate,
+            Self::ReadHalfWritten => Property::ReadableStore,
+            Self::PassedGate(..) => Property::GatesRespected,
+            Self::StateOverLimit(_) | Self::AgentOverLimit(_) => Property::LimitsRespected,
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! What follows from the world, kept up to date so that no step has to look at every task.
+
+use super::routes::{PlanId, QueueId};
+use super::rules::Rules;
+use super::store::View;
+use super::task_set::TaskSet;
+use super::team::{AgentId, HandId};
+use super::{Record, Setup, World};
+use crate::compile::{StateId, TaskId};
+use crate::table::Table;
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Index {
+    pub tasks: Table<TaskId, TaskIndex>,
+    /// The hands that deal with one task form a list, in the order of their ids.
+    next_hand: Table<HandId, Option<HandId>>,
+    /// The tasks on offer.
+    pub queues: Table<QueueId, TaskSet>,
+    /// How many tasks are in each state.
+    pub occupancy: Table<StateId, u32>,
+    /// How many tasks the store says that each agent owns.
+    pub load: Table<AgentId, u32>,
+    pub unfinished: u32,
+    pub half_written: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TaskIndex {
+    /// Blockers that hold it back now. A parent that is held back counts as one.
+    pub held_back_by: u32,
+    /// The same for blockers that have never finished.
+    pub never_finished: u32,
+    pub open_children: u32,
+    first_hand: Option<HandId>,
+    /// The plan whose queues it is in.
+    offered: Option<PlanId>,
+}
+
+/// One of the two counts of blockers.
+type Count = fn(&mut TaskIndex) -> &mut u32;
+
+impl World {
+    pub(super) fn rebuild_index(&mut self, setup: &Setup) {
+        self.index = Index {
+            tasks: self.tasks.map(|_| TaskIndex::default()),
+            next_hand: self.hands.map(|_| None),
+            queues: setup.routes.queues.map(|_| TaskSet::new(self.tasks.len())),
+            occupancy: setup.machine().states.map(|_| 0),
+            load: self.health.map(|_| 0),
+            unfinished: 0,
+            half_written: self.tasks.iter().filter(|task| task.half_written).count() as u32,
+        };
+        for task in self.tasks.ids() {
+            let record = self.tasks[task].record;
+            self.count(record, 1);
+            if setup.states[record.state].holds_back {
+                self.count_blocker(setup, task, |counts| &mut counts.held_back_by, 1);
+            }
+            if !self.tasks[task].ever_finished {
+                self.count_blocker(setup, task, |counts| &mut counts.never_finished, 1);
+            }
+            if !setup.states[record.state].finished {
+                self.count_open(setup, task, 1);
+            }
+        }
+        for task in self.tasks.ids() {
+            self.update_offers(setup, task);
+        }
+        for hand in self.hands.ids().rev() {
+            if let Some(task) = self.hands[hand].task() {
+                self.link(hand, task);
+            }
+        }
+    }
+
+    /// The only way in which a record changes.
+    pub(super) fn set_record(&mut self, setup: &Setup, task: TaskId, after: Record) {
+        let before = std::mem::replace(&mut self.tasks[task].record, after);
+        self.count(before, -1);
+        self.count(after, 1);
+        let (old, new) = (setup.states[before.state], setup.states[after.state]);
+        if old.holds_back != new.holds_back {
+            let change = if new.holds_back { 1 } else { -1 };
+            self.count_blocker(setup, task, |counts| &mut counts.held_back_by, change);
+        }
+        if old.finished != new.finished {
+            self.count_open(setup, task, if new.finished { -1 } else { 1 });
+            self.set_ever_finished(setup, task, true);
+        }
+        self.update_offers(setup, task);
+    }
+
+    pub(super) fn set_ever_finished(&mut self, setup: &Setup, task: TaskId, finished: bool) {
+        if std::mem::replace(&mut self.tasks[task].ever_finished, finished) != finished {
+            let change = if finished { -1 } else { 1 };
+            self.count_blocker(setup, task, |counts| &mut counts.never_finished, change);
+        }
+    }
+
+    pub(super) fn set_half_written(&mut self, task: TaskId, half_written: bool) {
+        if std::mem::replace(&mut self.tasks[task].half_written, half_written) != half_written {
+            shift(&mut self.index.half_written, if half_written { 1 } else { -1 });
+        }
+    }
+
+    /// The hands that are dealing with a task.
+    pub fn hands_on(&self, task: TaskId) -> impl Iterator<Item = HandId> {
+        std::iter::successors(self.index.tasks[task].first_hand, |&hand| self.index.next_hand[hand])
+    }
+
+    pub(super) fn link(&mut self, hand: HandId, task: TaskId) {
+        let link = self.link_to(hand, task);
+        self.index.next_hand[hand] = link.replace(hand);
+    }
+
+    pub(super) fn unlink(&mut self, hand: HandId, task: TaskId) {
+        let next = self.index.next_hand[hand].take();
+        *self.link_to(hand, task) = next;
+    }
+
+    /// Calls `visit` on each hand that is dealing with a task.
+    pub(super) fn for_hands_on(&mut self, task: TaskId, visit: impl Fn(&mut super::world::Hand)) {
+        let mut next = self.index.tasks[task].first_hand;
+        while let Some(hand) = next {
+            visit(&mut self.hands[hand]);
+            next = self.index.next_hand[hand];
+        }
+    }
+
+    /// The link that points to `hand` in the task's list, or would.
+    fn link_to(&mut self, hand: HandId, task: TaskId) -> &mut Option<HandId> {
+        match self.hands_on(task).take_while(|&other| other < hand).last() {
+            Some(previous) => &mut self.index.next_hand[previous],
+            None => &mut self.index.tasks[task].first_hand,
+        }
+    }
+
+    fn count(&mut self, record: Record, change: i32) {
+        shift(&mut self.index.occupancy[record.state], change);
+        if let Some(owner) = record.owner {
+            shift(&mut self.index.load[owner], change);
+        }
+    }
+
+    fn count_open(&mut self, setup: &Setup, task: TaskId, change: i32) {
+        shift(&mut self.index.unfinished, change);
+        for &parent in setup.edges.parents(task) {
+            if shift(&mut self.index.tasks[parent].open_children, change) {
+                self.update_offers(setup, parent);
+            }
+        }
+    }
+
+    /// Counts `blocker` for or against its dependents, and their descendants if those inherit it.
+    #[inline]
+    fn count_blocker(&mut self, setup: &Setup, blocker: TaskId, count: Count, change: i32) {
+        let mut heirs = Vec::new();
+        for &dependent in setup.edges.dependents(blocker) {
+            let mut next = Some(dependent);
+            while let Some(task) = next {
+                if shift(count(&mut self.index.tasks[task]), change) {
+                    self.update_offers(setup, task);
+                    if setup.rules.children_inherit_blockers() {
+                        heirs.extend_from_slice(setup.edges.children(task));
+                    }
+                }
+                next = heirs.pop();
+            }
+        }
+    }
+
+    fn update_offers(&mut self, setup: &Setup, task: TaskId) {
+        let plan = View { setup, world: self }.plan_on_offer(task);
+        let previous = std::mem::replace(&mut self.index.tasks[task].offered, plan);
+        if previous == plan {
+            return;
+        }
+        for &queue in previous.iter().flat_map(|&plan| &setup.routes.plans[plan].queues) {
+            self.index.queues[queue].set(task, false);
+        }
+        for &queue in plan.iter().flat_map(|&plan| &setup.routes.plans[plan].queues) {
+            let crew = &setup.team.crews[setup.routes.queues[queue].crew];
+            self.index.queues[queue].set(task, crew.can_do(task));
+        }
+    }
+}
+
+/// Changes a count by one, and tells whether it went to or from zero.
+#[inline]
+fn shift(count: &mut u32, change: i32) -> bool {
+    let before = *count;
+    *count = before.wrapping_add_signed(change);
+    debug_assert!(before > 0 || change > 0);
+    before == 0 || *count == 0
+}
+
+impl Clone for Index {
+    fn clone(&self) -> Self {
+        let mut index = Self::default();
+        index.clone_from(self);
+        index
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.tasks.clone_from(&source.tasks);
+        self.next_hand.clone_from(&source.next_hand);
+        self.queues.clone_from(&source.queues);
+        self.occupancy.clone_from(&source.occupancy);
+        self.load.clone_from(&source.load);
+        self.unfinished = source.unfinished;
+        self.half_written = source.half_written;
+    }
+}

@@ -1,0 +1,83 @@
+//! The one definition of what agents and their store can do.
+//!
+//! A driver asks how many [`picks`] an [`Actor`] has, chooses one, and calls [`step`]. The engine
+//! has no clock and no chance of its own, and tells what happened to an [`Observer`].
+
+mod agent;
+mod edges;
+mod event;
+mod evidence;
+mod faults;
+mod gates;
+mod index;
+mod named_step;
+mod offers;
+mod operation;
+mod program;
+mod routes;
+mod rules;
+mod setup;
+mod store;
+mod stuck;
+mod task_set;
+mod team;
+mod timeouts;
+mod world;
+
+pub use agent::{Choice, Pace, pace};
+pub use event::{Event, Hindrance, Observer, Violation};
+pub use evidence::EvidenceSet;
+pub use named_step::{Action, NamedStep};
+pub use offers::Offers;
+pub use program::Operation;
+pub use rules::Refusal;
+pub use setup::Setup;
+pub use stuck::{Wait, is_finished, who_waits};
+pub use team::{AgentId, CrewId, HandId};
+pub use timeouts::{lease_is_a_gamble, stale_lock};
+pub use world::{Activity, Cell, Health, Record, World};
+
+use crate::compile::TaskId;
+use store::{Turn, View};
+
+/// Whoever or whatever can take the next step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Actor {
+    /// An agent, going on with one of its tasks or looking for one.
+    Hand(HandId),
+    /// The lease on a task, running out.
+    Lease(TaskId),
+    Crash(AgentId),
+    Stall(AgentId),
+    Resume(AgentId),
+}
+
+/// One of an actor's ways to go on, counted from zero.
+pub type Pick = u32;
+
+/// How many ways the actor has to go on. With none, it must wait for somebody else.
+#[inline]
+pub fn picks(setup: &Setup, world: &World, actor: Actor) -> Pick {
+    let view = View { setup, world };
+    match actor {
+        Actor::Hand(hand) => view.picks(hand),
+        Actor::Lease(task) => view.lease_may_expire(task).into(),
+        Actor::Crash(agent) => view.can_crash(agent).into(),
+        Actor::Stall(agent) => view.can_stall(agent).into(),
+        Actor::Resume(agent) => (world.health[agent] == Health::Stalled).into(),
+    }
+}
+
+/// Takes one step. `pick` must be less than [`picks`].
+#[inline]
+pub fn step(setup: &Setup, world: &mut World, actor: Actor, pick: Pick, observer: &mut impl Observer) {
+    debug_assert!(pick < picks(setup, world, actor));
+    let mut turn = Turn { setup, world, observer };
+    match actor {
+        Actor::Hand(hand) => turn.act(hand, pick),
+        Actor::Lease(task) => turn.expire_lease(task),
+        Actor::Crash(agent) => turn.crash(agent),
+        Actor::Stall(agent) => turn.stall(agent),
+        Actor::Resume(agent) => turn.resume(agent),
+    }
+}

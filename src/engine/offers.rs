@@ -1,0 +1,158 @@
+//! The tasks that an agent sees when it looks for work.
+
+use super::routes::PlanId;
+use super::rules::{Rules, Store};
+use super::store::View;
+use super::task_set::TaskSet;
+use super::team::CrewId;
+use super::{HandId, Pick, Setup, World};
+use crate::compile::{StateId, TaskId};
+
+/// One hand's view of the list of ready work. Its picks number the tasks on that list.
+pub struct Offers<'a> {
+    view: View<'a>,
+    hand: HandId,
+}
+
+impl<'a> Offers<'a> {
+    #[inline]
+    pub fn new(setup: &'a Setup, world: &'a World, hand: HandId) -> Self {
+        Self { view: View { setup, world }, hand }
+    }
+
+    #[inline]
+    pub fn count(&self) -> Pick {
+        let owner = self.view.setup.team.hands[self.hand];
+        if !self.view.can_claim_more(owner.agent) {
+            return 0;
+        }
+        self.queues().map(|queue| self.count_in(queue)).sum()
+    }
+
+    #[inline]
+    pub fn task(&self, mut pick: Pick) -> TaskId {
+        for queue in self.queues() {
+            let count = self.count_in(queue);
+            if pick < count {
+                return self.task_in(queue, pick);
+            }
+            pick -= count;
+        }
+        unreachable!("a pick is less than the count")
+    }
+
+    pub fn pick_for(&self, task: TaskId) -> Option<Pick> {
+        if self.count() == 0 || self.in_other_hands().any(|other| other == task) {
+            return None;
+        }
+        let mut earlier = 0;
+        for queue in self.queues() {
+            if queue.contains(task) {
+                let skipped = self.in_other_hands().filter(|&other| other < task && queue.contains(other));
+                return Some(earlier + queue.rank(task) - skipped.count() as Pick);
+            }
+            earlier += self.count_in(queue);
+        }
+        None
+    }
+
+    /// The pick for the task that comes first in the graph.
+    #[inline]
+    pub fn first(&self) -> Pick {
+        let mut earlier = 0;
+        let heads = self.queues().filter_map(|queue| {
+            let (pick, count) = (earlier, self.count_in(queue));
+            earlier += count;
+            (count > 0).then(|| (self.task_in(queue, 0), pick))
+        });
+        heads.min().map_or(0, |(_, pick)| pick)
+    }
+
+    #[inline]
+    fn queues(&self) -> impl Iterator<Item = &'a TaskSet> + use<'a> {
+        self.view.open_queues(self.view.setup.team.hands[self.hand].crew)
+    }
+
+    /// The tasks that the same agent is dealing with already.
+    #[inline]
+    fn in_other_hands(&self) -> impl Iterator<Item = TaskId> {
+        let View { setup, world } = self.view;
+        let agent = &setup.team.agents[setup.team.hands[self.hand].agent];
+        agent.hands().filter_map(|hand| world.hands[hand].task())
+    }
+
+    #[inline]
+    fn is_only_hand(&self) -> bool {
+        self.view.setup.team.hands[self.hand].hands == 1
+    }
+
+    #[inline]
+    fn count_in(&self, queue: &TaskSet) -> Pick {
+        if self.is_only_hand() {
+            return queue.len();
+        }
+        queue.len() - self.in_other_hands().filter(|&task| queue.contains(task)).count() as Pick
+    }
+
+    #[inline]
+    fn task_in(&self, queue: &TaskSet, mut pick: Pick) -> TaskId {
+        if !self.is_only_hand() {
+            let mut skipped: Vec<_> = self.in_other_hands().filter(|&task| queue.contains(task)).collect();
+            skipped.sort_unstable();
+            for task in skipped {
+                pick += Pick::from(queue.rank(task) <= pick);
+            }
+        }
+        queue.nth(pick)
+    }
+}
+
+impl<'a> View<'a> {
+    /// The plan that says which crews a task is offered to, if it is offered at all.
+    #[inline]
+    pub fn plan_on_offer(&self, task: TaskId) -> Option<PlanId> {
+        let setup = self.setup;
+        let record = self.record(task);
+        let offered = match record.owner {
+            None => setup.rules.ready(self, task),
+            Some(_) => setup.routes.need_others_evidence,
+        };
+        offered.then(|| {
+            let holder = record.owner.map(|owner| setup.team.agents[owner].role);
+            setup.routes.find(setup.tasks[task].class, record.state, holder, record.evidence)
+        })
+    }
+
+    #[inline]
+    pub fn has_room(&self, state: StateId) -> bool {
+        let limit = self.setup.rules.occupancy_max(&self.machine().states[state]);
+        limit.is_none_or(|limit| self.occupancy(state) < limit)
+    }
+
+    /// A crew's queues, without those that lead into a full state.
+    #[inline]
+    fn open_queues(self, crew: CrewId) -> impl Iterator<Item = &'a TaskSet> {
+        let routes = &self.setup.routes;
+        let is_open = move |&&queue: &&_| routes.queues[queue].limited.is_none_or(|state| self.has_room(state));
+        let open = routes.crew_queues[crew].iter().filter(is_open);
+        open.map(move |&queue| &self.world.index.queues[queue])
+    }
+}
+
+impl World {
+    /// Whether some agent other than the one with this hand would find the task if it looked.
+    pub fn is_offered_to_others(&self, setup: &Setup, task: TaskId, hand: HandId) -> bool {
+        let view = View { setup, world: self };
+        let own_crew = setup.team.hands[hand].crew;
+        setup.team.crews.entries().any(|(id, crew)| {
+            crew.size > usize::from(id == own_crew) && view.open_queues(id).any(|queue| queue.contains(task))
+        })
+    }
+
+    /// Whether an idle member of the crew has any reason to look for work.
+    #[inline]
+    pub fn has_offers(&self, setup: &Setup, crew: CrewId) -> bool {
+        let view = View { setup, world: self };
+        !view.is_readable() || view.open_queues(crew).any(|queue| queue.len() > 0)
+    }
+}

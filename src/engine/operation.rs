@@ -1,0 +1,224 @@
+//! Runs the stages of a protocol's operations.
+
+use super::event::Hindrance;
+use super::program::{Instruction, Notes};
+use super::rules::{Rules, Store};
+use super::store::Turn;
+use super::{Activity, Cell, Event, HandId, Observer, Operation, Record, Refusal, Violation};
+use crate::compile::{StateId, TaskId};
+use crate::model::{Kind, Scope};
+
+impl<O: Observer> Turn<'_, O> {
+    #[inline]
+    pub fn run_stage(&mut self, id: HandId, operation: Operation, number: u16) {
+        let stages = self.setup.program.stages(operation);
+        let stage = &stages[usize::from(number)];
+        for &instruction in &stage.instructions {
+            if let Err(hindrance) = self.run(id, instruction) {
+                return self.refuse(id, operation, number, hindrance);
+            }
+        }
+        self.keep_notes(id, stage.notes_kept);
+        if usize::from(number) + 1 < stages.len() {
+            self.world.hands[id].activity = Activity::Operating(operation, number + 1);
+        } else {
+            self.end(id, operation);
+        }
+    }
+
+    #[inline]
+    fn run(&mut self, id: HandId, instruction: Instruction) -> Result<(), Hindrance> {
+        let (task, notes) = (self.world.hands[id].task, self.world.hands[id].notes);
+        let unless = |condition: bool, hindrance| if condition { Ok(()) } else { Err(hindrance) };
+        match instruction {
+            Instruction::Read(scope, wanted) => self.read(id, scope, wanted)?,
+            Instruction::Check => self.check(id)?,
+            Instruction::RequireMine => unless(notes.has(Notes::MINE), Hindrance::NotMine)?,
+            Instruction::RequireCurrent => unless(notes.has(Notes::CURRENT), Hindrance::NotCurrent)?,
+            Instruction::RequireUnchanged(Scope::Task) => {
+                unless(notes.has(Notes::UNCHANGED_SINCE_READ), Hindrance::Changed)?;
+            }
+            Instruction::RequireUnchanged(Scope::All) => unless(self.stale_records(id).is_empty(), Hindrance::Changed)?,
+            Instruction::Truncate(scope) => {
+                self.set_half_written(scope, task, true);
+                self.tell(Event::Truncated(scope));
+            }
+            Instruction::Write(Scope::Task) => self.write(id, Scope::Task),
+            Instruction::Write(Scope::All) => self.write_all(id),
+            Instruction::Lock(scope) => {
+                let cell = Cell::lock(scope, task);
+                let taken_from = self.world.holder_of(cell);
+                self.world.set_holder(cell, Some(self.setup.team.hands[id].agent));
+                self.tell(Event::Locked { cell, taken_from });
+            }
+            Instruction::Unlock(scope) => self.unlock(Cell::lock(scope, task)),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn read(&mut self, id: HandId, scope: Scope, wanted: Notes) -> Result<(), Hindrance> {
+        let hand = self.world.hands[id];
+        let is_readable = match scope {
+            Scope::Task => !self.world.shared.half_written && !self.world.tasks[hand.task].half_written,
+            Scope::All => self.look().is_readable(),
+        };
+        if !is_readable {
+            self.violate(Violation::ReadHalfWritten);
+            return Err(Hindrance::Unreadable);
+        }
+        let record = self.world.tasks[hand.task].record;
+        self.tell(Event::Read(scope, record));
+        let mut found = Notes::UNCHANGED_SINCE_READ
+            .with(Notes::COPIED_ALL)
+            .with(Notes::MINE.only_if(record.owner == Some(self.setup.team.hands[id].agent)))
+            .with(Notes::CURRENT.only_if(hand.notes.has(Notes::UNCHANGED_SINCE_WRITE)));
+        if wanted.has(Notes::REFUSED)
+            && let Err(refusal) = self.setup.rules.judge(&self.look(), &self.look().request(id, &hand))
+        {
+            found = found.with(Notes::REFUSED).with(Notes::UNLUCKY.only_if(refusal == Refusal::Chance));
+            self.tell(Event::Objected(refusal));
+        }
+        if wanted.has(Notes::COPIED_ALL) {
+            let copy = self.world.copy_range(id);
+            for (copied, task) in self.world.copies[copy].iter_mut().zip(self.world.tasks.iter()) {
+                *copied = task.record;
+            }
+        }
+        self.world.hands[id].notes = hand.notes.without(wanted).with(found.only(wanted));
+        Ok(())
+    }
+
+    #[inline]
+    fn check(&mut self, id: HandId) -> Result<(), Hindrance> {
+        let hand = self.world.hands[id];
+        if !hand.notes.has(Notes::REFUSED) {
+            return Ok(());
+        }
+        let request = self.look().request(id, &hand);
+        self.setup.rules.commit_refusal(self, &request);
+        Err(if hand.notes.has(Notes::UNLUCKY) { Hindrance::Chance } else { Hindrance::Check })
+    }
+
+    #[inline]
+    fn write(&mut self, id: HandId, scope: Scope) {
+        let request = self.look().request(id, &self.world.hands[id]);
+        self.set_half_written(scope, request.task, false);
+        self.setup.rules.commit(self, &request);
+        let record = self.world.tasks[request.task].record;
+        let hand = &mut self.world.hands[id];
+        (hand.state, hand.evidence) = (record.state, record.evidence);
+        hand.notes = hand.notes.with(Notes::UNCHANGED_SINCE_WRITE);
+    }
+
+    /// Putting the copy back and then making the change is the same as changing the copy.
+    fn write_all(&mut self, id: HandId) {
+        let own = self.world.hands[id].task;
+        let mut newer = Vec::new();
+        for (task, copied) in self.stale_records(id) {
+            newer.push((task, self.world.tasks[task].record));
+            self.overwrite(task, copied);
+        }
+        self.write(id, Scope::All);
+        for (task, before) in newer {
+            let after = self.world.tasks[task].record;
+            if task != own && after != before {
+                self.tell(Event::Wrote { task, before, after });
+                self.violate(Violation::LostUpdate(task));
+            }
+        }
+    }
+
+    /// The records in a hand's copy of the store that have changed since.
+    fn stale_records(&self, id: HandId) -> Vec<(TaskId, Record)> {
+        let copy = self.world.copies[self.world.copy_range(id)].iter().copied();
+        let copied = self.world.tasks.ids().zip(copy);
+        copied.filter(|&(task, record)| self.look().record(task) != record).collect()
+    }
+
+    #[inline]
+    fn set_half_written(&mut self, scope: Scope, task: TaskId, half_written: bool) {
+        match scope {
+            Scope::Task => self.world.set_half_written(task, half_written),
+            Scope::All => self.world.shared.half_written = half_written,
+        }
+    }
+
+    /// Does not ask whose lock it is, like removing a lock file.
+    fn unlock(&mut self, cell: Cell) {
+        self.world.set_holder(cell, None);
+        self.tell(Event::Unlocked(cell));
+    }
+
+    #[inline]
+    pub fn keep_notes(&mut self, id: HandId, kept: Notes) {
+        let notes = self.world.hands[id].notes;
+        if notes.without(kept).has(Notes::COPIED_ALL) {
+            let copy = self.world.copy_range(id);
+            self.world.copies[copy].fill(Record::default());
+        }
+        self.world.hands[id].notes = notes.only(kept);
+    }
+
+    #[inline]
+    fn end(&mut self, id: HandId, operation: Operation) {
+        self.tell(Event::Ended(operation));
+        self.forget_request(id);
+        let hand = &self.world.hands[id];
+        let state = &self.setup.machine().states[hand.state];
+        if state.may_be_held_by(self.setup.team.hands[id].role) {
+            self.start_work(id);
+        } else if state.kind == Kind::Waiting && !hand.holds {
+            // It has brought the task nearer to being claimed, and goes on with it if it can.
+            self.choose(id);
+        } else {
+            self.let_go(id);
+        }
+    }
+
+    #[inline]
+    fn forget_request(&mut self, id: HandId) {
+        let hand = &mut self.world.hands[id];
+        (hand.target, hand.rules_pick) = (StateId::default(), 0);
+    }
+
+    fn refuse(&mut self, id: HandId, operation: Operation, number: u16, hindrance: Hindrance) {
+        self.tell(Event::Refused(hindrance));
+        self.forget_request(id);
+        self.keep_notes(id, Notes::UNCHANGED_SINCE_WRITE.only_if(self.world.hands[id].holds));
+        // Two notes carry the decision across the step that frees the locks.
+        let afterwards = match hindrance {
+            Hindrance::Chance => Notes::UNLUCKY,
+            Hindrance::NotMine | Hindrance::NotCurrent => Notes::REFUSED,
+            Hindrance::Check | Hindrance::Changed | Hindrance::Unreadable => Notes::NONE,
+        };
+        let hand = &mut self.world.hands[id];
+        hand.notes = hand.notes.with(afterwards);
+        if self.setup.program.stages(operation)[usize::from(number)].locks_to_free.is_empty() {
+            self.recover(id);
+        } else {
+            hand.activity = Activity::Unlocking(operation, number);
+        }
+    }
+
+    pub fn free_locks(&mut self, id: HandId, operation: Operation, number: u16) {
+        for &scope in &self.setup.program.stages(operation)[usize::from(number)].locks_to_free {
+            self.unlock(Cell::lock(scope, self.world.hands[id].task));
+        }
+        self.recover(id);
+    }
+
+    /// After a refusal an agent tries again if that was bad luck, waits if the task is still its
+    /// own, and otherwise gives the task up.
+    fn recover(&mut self, id: HandId) {
+        let hand = self.world.hands[id];
+        self.keep_notes(id, Notes::UNCHANGED_SINCE_WRITE);
+        if hand.notes.has(Notes::UNLUCKY) {
+            self.choose(id);
+        } else if hand.holds && !hand.notes.has(Notes::REFUSED) && self.look().still_owns(id) {
+            self.world.hands[id].activity = Activity::Waiting;
+        } else {
+            self.abandon(id);
+        }
+    }
+}

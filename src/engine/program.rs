@@ -1,0 +1,216 @@
+//! A protocol's steps, grouped into stages. Other agents can act only between two stages.
+
+use crate::compile::Protocol;
+use crate::model::{Duration, DurationRange, Scope, Step, Steps, define_keywords};
+
+define_keywords! {
+    Operation as "operation" {
+        /// Every change to a task that the agent does not hold.
+        Claim = "claim",
+        /// Every change that the holder makes.
+        Update = "update",
+    }
+}
+
+#[derive(Debug)]
+pub struct Program {
+    claim: Vec<Stage>,
+    update: Vec<Stage>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Stage {
+    pub instructions: Vec<Instruction>,
+    /// The length of a `wait`. Every other stage takes one step on the store.
+    pub wait: Option<DurationRange>,
+    /// The locks that it must get before it can run.
+    pub locks: Vec<(Scope, Option<Duration>)>,
+    /// The locks to give back if it ends in a refusal.
+    pub locks_to_free: Vec<Scope>,
+    /// The notes that a later stage reads. The rest are dropped.
+    pub notes_kept: Notes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Instruction {
+    /// Carries the notes that it must work out.
+    Read(Scope, Notes),
+    Check,
+    RequireMine,
+    RequireCurrent,
+    RequireUnchanged(Scope),
+    /// The first half of a write in place.
+    Truncate(Scope),
+    Write(Scope),
+    Lock(Scope),
+    Unlock(Scope),
+}
+
+/// What an agent remembers between stages, one bit for each fact.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Notes(pub u8);
+
+impl Notes {
+    pub const NONE: Self = Self(0);
+    /// The rules would have refused the request at the last read.
+    pub const REFUSED: Self = Self(1);
+    /// They would have refused it only because of an arbitrary pick of their own.
+    pub const UNLUCKY: Self = Self(1 << 1);
+    pub const MINE: Self = Self(1 << 2);
+    pub const CURRENT: Self = Self(1 << 3);
+    /// These two stand in for version numbers, which would make the world infinite.
+    pub const UNCHANGED_SINCE_READ: Self = Self(1 << 4);
+    pub const UNCHANGED_SINCE_WRITE: Self = Self(1 << 5);
+    /// It has a copy of the whole store.
+    pub const COPIED_ALL: Self = Self(1 << 6);
+
+    pub fn has(self, notes: Self) -> bool {
+        self.0 & notes.0 != 0
+    }
+
+    pub const fn with(self, notes: Self) -> Self {
+        Self(self.0 | notes.0)
+    }
+
+    pub fn without(self, notes: Self) -> Self {
+        Self(self.0 & !notes.0)
+    }
+
+    pub fn only(self, notes: Self) -> Self {
+        Self(self.0 & notes.0)
+    }
+
+    pub fn only_if(self, condition: bool) -> Self {
+        if condition { self } else { Self::NONE }
+    }
+}
+
+impl Program {
+    pub fn new(protocol: &Protocol) -> Self {
+        let mut program = Self {
+            claim: stages(&protocol.claim),
+            update: stages(&protocol.update),
+        };
+        let fenced = program.uses(Instruction::RequireCurrent);
+        for stages in [&mut program.claim, &mut program.update] {
+            mark_notes(stages, Notes::UNCHANGED_SINCE_WRITE.only_if(fenced));
+            mark_locks_to_free(stages);
+        }
+        program
+    }
+
+    #[inline]
+    pub fn stages(&self, operation: Operation) -> &[Stage] {
+        match operation {
+            Operation::Claim => &self.claim,
+            Operation::Update => &self.update,
+        }
+    }
+
+    pub fn all_stages(&self) -> impl Iterator<Item = &Stage> {
+        self.claim.iter().chain(&self.update)
+    }
+
+    pub fn uses(&self, instruction: Instruction) -> bool {
+        self.all_stages().any(|stage| stage.instructions.contains(&instruction))
+    }
+
+    /// Whether the operation can collide with one on another task.
+    pub fn touches_all(&self, operation: Operation) -> bool {
+        let mut instructions = self.stages(operation).iter().flat_map(|stage| &stage.instructions);
+        instructions.any(|instruction| {
+            use Instruction::{Lock, Read, Write};
+            matches!(instruction, Read(Scope::All, _) | Write(Scope::All) | Lock(Scope::All))
+        })
+    }
+}
+
+impl Stage {
+    pub fn writes(&self) -> bool {
+        self.instructions.iter().any(|instruction| matches!(instruction, Instruction::Write(_)))
+    }
+
+    fn add(&mut self, step: &Step) {
+        let instruction = match *step {
+            Step::Read(scope) => Instruction::Read(scope, Notes::NONE),
+            Step::Check => Instruction::Check,
+            Step::RequireMine => Instruction::RequireMine,
+            Step::RequireCurrent => Instruction::RequireCurrent,
+            Step::Unlock(scope) => Instruction::Unlock(scope),
+            Step::Lock { scope, stale_after } => {
+                self.locks.push((scope, stale_after));
+                Instruction::Lock(scope)
+            }
+            Step::Write { scope, if_unchanged, in_place } => {
+                self.instructions.extend(if_unchanged.then_some(Instruction::RequireUnchanged(scope)));
+                if in_place { Instruction::Truncate(scope) } else { Instruction::Write(scope) }
+            }
+            Step::Wait(length) => return self.wait = Some(length),
+            Step::Atomic(ref steps) => return steps.iter().for_each(|step| self.add(&step.value)),
+        };
+        self.instructions.push(instruction);
+    }
+}
+
+fn stages(steps: &Steps) -> Vec<Stage> {
+    let mut stages: Vec<Stage> = Vec::new();
+    for step in steps.iter().map(|step| &step.value) {
+        let takes_no_time = matches!(step, Step::Check | Step::RequireMine | Step::RequireCurrent);
+        let mut stage = stages.pop_if(|_| takes_no_time).unwrap_or_default();
+        stage.add(step);
+        stages.push(stage);
+        if let Step::Write { scope, in_place: true, .. } = *step {
+            let instructions = vec![Instruction::Write(scope)];
+            stages.push(Stage { instructions, ..Stage::default() });
+        }
+    }
+    stages
+}
+
+/// Works backwards to find which notes are still wanted at each point.
+fn mark_notes(stages: &mut [Stage], always: Notes) {
+    let mut wanted = always;
+    for stage in stages.iter_mut().rev() {
+        stage.notes_kept = wanted;
+        for instruction in stage.instructions.iter_mut().rev() {
+            wanted = match instruction {
+                Instruction::Check => wanted.with(Notes::REFUSED).with(Notes::UNLUCKY),
+                Instruction::RequireMine => wanted.with(Notes::MINE),
+                Instruction::RequireCurrent => wanted.with(Notes::CURRENT),
+                Instruction::RequireUnchanged(Scope::Task) => wanted.with(Notes::UNCHANGED_SINCE_READ),
+                Instruction::RequireUnchanged(Scope::All) | Instruction::Write(Scope::All) => {
+                    wanted.with(Notes::COPIED_ALL)
+                }
+                Instruction::Read(scope, notes) => {
+                    let older_copy = wanted.only(Notes::COPIED_ALL).only_if(*scope == Scope::Task);
+                    *notes = wanted.without(always).without(older_copy);
+                    always.with(older_copy)
+                }
+                _ => wanted,
+            };
+        }
+    }
+}
+
+/// A refusal frees the locks that the operation has taken, and those that it would have given
+/// back for an earlier operation.
+fn mark_locks_to_free(stages: &mut [Stage]) {
+    for scope in [Scope::Task, Scope::All] {
+        let is_held_after = |instruction: &Instruction| match *instruction {
+            Instruction::Lock(locked) if locked == scope => Some(true),
+            Instruction::Unlock(unlocked) if unlocked == scope => Some(false),
+            _ => None,
+        };
+        let mut instructions = stages.iter().flat_map(|stage| &stage.instructions);
+        let mut held = instructions.find_map(is_held_after) == Some(false);
+        for stage in stages.iter_mut() {
+            let mut held_at_refusal = false;
+            for instruction in &stage.instructions {
+                let after = is_held_after(instruction);
+                held_at_refusal |= held && after.is_none();
+                held = after.unwrap_or(held);
+            }
+            stage.locks_to_free.extend(held_at_refusal.then_some(scope));
+        }
+    }
+}

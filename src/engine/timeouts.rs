@@ -1,0 +1,224 @@
+//! When a lease or a lock may run out, and when it must.
+//!
+//! The engine has no clock, so it goes by the declared durations. A timeout may fire against an
+//! agent that is down or has left its task, and wherever the longest durations exceed it. A lease
+//! must fire where the shortest do. A driver with a clock chooses among the timeouts that may fire.
+
+use super::program::{Instruction, Program, Stage};
+use super::setup::TaskSetup;
+use super::store::{Turn, View};
+use super::{Activity, AgentId, Cell, Event, HandId, Health, Observer, Operation, Record, Setup, World};
+use crate::compile::{Scenario, TaskId};
+use crate::model::{Duration, DurationRange, Keyword, Scope};
+use crate::table::Table;
+
+#[derive(Debug)]
+pub struct Timeouts {
+    lease: Option<Lease>,
+    /// How long a healthy agent can keep a task's lock and the store's, in milliseconds.
+    longest_locks: [u64; 2],
+    /// The longest lease or patience with a lock.
+    pub longest: Duration,
+}
+
+/// The lengths, in milliseconds, that make up a holder's silence.
+#[derive(Debug)]
+struct Lease {
+    length: u64,
+    /// Absent if it comes too seldom to renew the lease.
+    heartbeat: Option<u64>,
+    /// From a write to the end of its operation.
+    after_write: Bounds,
+    /// From the end of the work to the end of each stage of the update, as far as its write.
+    until_stage: Vec<Bounds>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Bounds {
+    shortest: u64,
+    longest: u64,
+}
+
+impl Timeouts {
+    pub fn new(scenario: &Scenario, program: &Program, tasks: &Table<TaskId, TaskSetup>) -> Self {
+        let step = scenario.timing.step;
+        let patience = program.all_stages().flat_map(|stage| &stage.locks).filter_map(|lock| lock.1);
+        let all_work = |task: &TaskSetup| task.work.longest.millis * u64::from(task.work_periods);
+        let longest_work = tasks.iter().map(all_work).max().unwrap_or(0);
+        Self {
+            lease: scenario.protocol.lease.map(|length| Lease::new(length, scenario, program)),
+            longest_locks: [Scope::Task, Scope::All].map(|scope| longest_lock(program, scope, step, longest_work)),
+            longest: patience.chain(scenario.protocol.lease).max().unwrap_or_default(),
+        }
+    }
+}
+
+impl Lease {
+    fn new(length: Duration, scenario: &Scenario, program: &Program) -> Self {
+        let step = scenario.timing.step;
+        let split = |operation| {
+            let stages = program.stages(operation);
+            stages.split_at(stages.iter().position(Stage::writes).map_or(0, |write| write + 1))
+        };
+        let [claim, update] = [Operation::Claim, Operation::Update].map(|each| Bounds::of(split(each).1, step));
+        let (until_write, _) = split(Operation::Update);
+        Self {
+            length: length.millis,
+            heartbeat: scenario.protocol.heartbeat.filter(|&beat| beat <= length).map(|beat| beat.millis),
+            after_write: Bounds {
+                shortest: claim.shortest.min(update.shortest),
+                longest: claim.longest.max(update.longest),
+            },
+            until_stage: (1..=until_write.len()).map(|end| Bounds::of(&until_write[..end], step)).collect(),
+        }
+    }
+
+    fn may_lapse(&self, work: DurationRange) -> bool {
+        let (before, after) = (self.after_write.longest, self.until_stage.last().map_or(0, |stage| stage.longest));
+        let silence = match self.heartbeat {
+            Some(beat) if beat <= work.longest.millis => beat + before + after,
+            _ => before + work.longest.millis + after,
+        };
+        silence > self.length
+    }
+
+    /// Whether the lease is certain to have run out by the end of the work, or of a later stage.
+    fn has_lapsed(&self, work: DurationRange, stage: Option<usize>) -> bool {
+        let until_work_ends = match self.heartbeat {
+            Some(beat) if beat <= work.longest.millis => 0,
+            _ => self.after_write.shortest + work.shortest.millis,
+        };
+        let since = stage.map_or(Some(0), |stage| self.until_stage.get(stage).map(|until| until.shortest));
+        since.is_some_and(|since| until_work_ends + since > self.length)
+    }
+}
+
+impl Bounds {
+    fn of(stages: &[Stage], step: DurationRange) -> Self {
+        let lengths = stages.iter().map(|stage| stage.wait.unwrap_or(step));
+        lengths.fold(Self::default(), |sum, length| Self {
+            shortest: sum.shortest + length.shortest.millis,
+            longest: sum.longest + length.longest.millis,
+        })
+    }
+}
+
+/// Follows a task through its claim, its work and its update. A lock that is still held at the
+/// end is held for ever.
+fn longest_lock(program: &Program, scope: Scope, step: DurationRange, work: u64) -> u64 {
+    let (mut held, mut longest) = (None, 0);
+    for &operation in Operation::ALL {
+        held = held.map(|time: u64| time + work);
+        for stage in program.stages(operation) {
+            held = held.map(|time| time + stage.wait.unwrap_or(step).longest.millis);
+            for &instruction in &stage.instructions {
+                if instruction == Instruction::Lock(scope) {
+                    held = held.or(Some(0));
+                } else if instruction == Instruction::Unlock(scope) {
+                    longest = longest.max(held.take().unwrap_or(0));
+                }
+            }
+        }
+    }
+    held.map_or(longest, |_| u64::MAX)
+}
+
+impl<'a> View<'a> {
+    pub fn lease_may_expire(&self, task: TaskId) -> bool {
+        let (Some(lease), Some(owner)) = (&self.setup.timeouts.lease, self.world.tasks[task].record.owner) else {
+            return false;
+        };
+        let Some(hand) = self.world.hands_on(task).find(|&hand| self.setup.team.hands[hand].agent == owner) else {
+            return true;
+        };
+        // A holder that waits for its task to be let through polls it, and so is not silent.
+        let polls = self.world.hands[hand].activity == Activity::Waiting;
+        self.is_held_up(owner) || !polls && lease.may_lapse(self.setup.tasks[task].work)
+    }
+
+    #[inline]
+    pub fn must_lose_lease_first(&self, id: HandId) -> bool {
+        let Some(lease) = &self.setup.timeouts.lease else {
+            return false;
+        };
+        let hand = &self.world.hands[id];
+        let stage = match hand.activity {
+            Activity::Working => None,
+            Activity::Operating(Operation::Update, stage) => Some(usize::from(stage)),
+            _ => return false,
+        };
+        let is_owner = self.world.tasks[hand.task].record.owner == Some(self.setup.team.hands[id].agent);
+        is_owner && lease.has_lapsed(self.setup.tasks[hand.task].work, stage)
+    }
+
+    /// A lock that the hand's next stage needs and cannot take.
+    #[inline]
+    pub fn awaited_lock(&self, id: HandId) -> Option<(Cell, AgentId)> {
+        let mut taken = self.taken_locks(id);
+        let awaited = taken.find(|lock| !lock.stale_after.is_some_and(|patience| self.may_be_stale(lock, patience)));
+        awaited.map(|lock| (lock.cell, lock.holder))
+    }
+
+    /// The locks of the hand's next stage that are not free.
+    #[inline]
+    fn taken_locks(self, id: HandId) -> impl Iterator<Item = TakenLock> + use<'a> {
+        let hand = &self.world.hands[id];
+        let locks = match hand.activity {
+            Activity::Operating(operation, stage) => &self.setup.program.stages(operation)[usize::from(stage)].locks[..],
+            _ => &[],
+        };
+        locks.iter().filter_map(move |&(scope, stale_after)| {
+            let cell = Cell::lock(scope, hand.task);
+            self.world.holder_of(cell).map(|holder| TakenLock { cell, scope, holder, stale_after })
+        })
+    }
+
+    fn may_be_stale(&self, lock: &TakenLock, patience: Duration) -> bool {
+        self.setup.timeouts.longest_locks[lock.scope as usize] > patience.millis || self.is_held_up(lock.holder)
+    }
+
+    /// Whether an agent is down, or waits for a lock behind agents that are down or in a circle.
+    fn is_held_up(&self, mut agent: AgentId) -> bool {
+        for _ in 0..=self.world.health.len() {
+            if self.world.health[agent] != Health::Up {
+                return true;
+            }
+            let mut locks = self.setup.team.agents[agent].hands().flat_map(|hand| self.taken_locks(hand));
+            let is_worth_following = |lock: &TakenLock| lock.holder != agent || self.setup.claims_max[agent] == 1;
+            match locks.find(is_worth_following) {
+                Some(lock) => agent = lock.holder,
+                None => return false,
+            }
+        }
+        true
+    }
+}
+
+struct TakenLock {
+    cell: Cell,
+    scope: Scope,
+    holder: AgentId,
+    stale_after: Option<Duration>,
+}
+
+impl<O: Observer> Turn<'_, O> {
+    pub fn expire_lease(&mut self, task: TaskId) {
+        let before = self.world.tasks[task].record;
+        let after = Record { state: self.setup.machine().disconnect, owner: None, ..before };
+        self.overwrite(task, after);
+        self.tell(Event::Wrote { task, before, after });
+    }
+}
+
+/// The lock that the hand's next step would take from its holder, and how old it must be.
+#[inline]
+pub fn stale_lock(setup: &Setup, world: &World, hand: HandId) -> Option<(Cell, Duration)> {
+    View { setup, world }.taken_locks(hand).find_map(|lock| Some((lock.cell, lock.stale_after?)))
+}
+
+/// Whether the work on a task is sometimes, but not always, done within the lease.
+pub fn lease_is_a_gamble(setup: &Setup, task: TaskId) -> bool {
+    let work = setup.tasks[task].work;
+    let lease = setup.timeouts.lease.as_ref();
+    lease.is_some_and(|lease| lease.may_lapse(work) && !lease.has_lapsed(work, lease.until_stage.len().checked_sub(1)))
+}
