@@ -10,11 +10,14 @@ mod limits;
 mod lint;
 mod load;
 mod model;
+mod replay;
 mod report;
+mod simulate;
 mod source;
 mod standard;
 mod syntax;
 mod table;
+mod workers;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -8,7 +8,9 @@ use super::routes::{Move, Plan};
 use super::rules::{Request, Rules, Store, Verb};
 use super::store::{Turn, View};
 use super::world::Hand;
-use super::{Activity, Event, HandId, Health, Observer, Operation, Pick, Record, Setup, Violation, World};
+use super::{
+    Activity, Event, HandId, Health, Observer, Operation, Pick, Record, Setup, Violation, World,
+};
 use crate::compile::StateId;
 use crate::model::DurationRange;
 
@@ -28,10 +30,13 @@ pub fn pace(setup: &Setup, world: &World, hand: HandId) -> Pace {
     match hand.activity {
         Activity::Choosing => Pace::Instant,
         Activity::Working => Pace::Work(setup.tasks[hand.task].work),
-        Activity::Operating(operation, stage) => {
-            setup.program.stages(operation)[usize::from(stage)].wait.map_or(Pace::Store, Pace::Pause)
+        Activity::Operating(operation, stage) => setup.program.stages(operation)
+            [usize::from(stage)]
+        .wait
+        .map_or(Pace::Store, Pace::Pause),
+        Activity::Looking | Activity::Unlocking(..) | Activity::Waiting | Activity::Attaching => {
+            Pace::Store
         }
-        Activity::Looking | Activity::Unlocking(..) | Activity::Waiting | Activity::Attaching => Pace::Store,
     }
 }
 
@@ -50,11 +55,15 @@ impl<'a> View<'a> {
             return 0;
         }
         match self.world.hands[id].activity {
-            Activity::Looking if self.is_readable() => Offers::new(self.setup, self.world, id).count(),
+            Activity::Looking if self.is_readable() => {
+                Offers::new(self.setup, self.world, id).count()
+            }
             Activity::Looking | Activity::Unlocking(..) | Activity::Attaching => 1,
             Activity::Choosing => self.choices(id).count().max(1) as Pick,
             Activity::Working => (!self.must_lose_lease_first(id)).into(),
-            Activity::Operating(..) => (self.awaited_lock(id).is_none() && !self.must_lose_lease_first(id)).into(),
+            Activity::Operating(..) => {
+                (self.awaited_lock(id).is_none() && !self.must_lose_lease_first(id)).into()
+            }
             Activity::Waiting => self.can_stop_waiting(id).into(),
         }
     }
@@ -76,26 +85,37 @@ impl<'a> View<'a> {
     #[inline]
     fn moves(self, id: HandId, hand: &Hand) -> impl Iterator<Item = &'a Move> + use<'a> {
         let role = self.setup.team.hands[id].role;
-        self.plan(id, hand).moves.iter().filter(move |candidate| candidate.role == role)
+        self.plan(id, hand)
+            .moves
+            .iter()
+            .filter(move |candidate| candidate.role == role)
     }
 
     #[inline]
     pub fn choices(self, id: HandId) -> impl Iterator<Item = Choice> {
         let hand = &self.world.hands[id];
-        let targets = self.moves(id, hand).map(|candidate| candidate.request.map(|(_, to)| to));
+        let targets = self
+            .moves(id, hand)
+            .map(|candidate| candidate.request.map(|(_, to)| to));
         // The list of ready work shows which states are full, but a holder does not look at it.
         let seems_open = move |to: StateId| hand.holds || to == hand.state || self.has_room(to);
-        targets.filter(move |target| target.is_none_or(seems_open)).flat_map(move |target| {
-            let request = |target| self.request(id, &Hand { target, ..*hand });
-            let picks = target.map_or(1, |target| self.setup.rules.picks(&self, &request(target)));
-            (0..picks).map(move |rules_pick| Choice { target, rules_pick })
-        })
+        targets
+            .filter(move |target| target.is_none_or(seems_open))
+            .flat_map(move |target| {
+                let request = |target| self.request(id, &Hand { target, ..*hand });
+                let picks =
+                    target.map_or(1, |target| self.setup.rules.picks(&self, &request(target)));
+                (0..picks).map(move |rules_pick| Choice { target, rules_pick })
+            })
     }
 
     #[inline]
     pub fn request(&self, id: HandId, hand: &Hand) -> Request {
         let owner = self.setup.team.hands[id];
-        let verb = match (hand.holds, self.machine().states[hand.target].may_be_held_by(owner.role)) {
+        let verb = match (
+            hand.holds,
+            self.machine().states[hand.target].may_be_held_by(owner.role),
+        ) {
             (false, true) => Verb::Claim,
             (false, false) => Verb::Advance,
             (true, true) => Verb::Continue,
@@ -123,18 +143,36 @@ impl<'a> View<'a> {
     /// only gives evidence.
     pub fn awaited_requests(self, id: HandId) -> impl Iterator<Item = Option<Request>> {
         let hand = self.world.hands[id];
-        let hand = Hand { evidence: self.record(hand.task).evidence, ..hand };
-        let giver = Giver { role: self.setup.team.hands[id].role, has_task: true };
-        let evidence = hand.evidence.after_giving(self.setup.machine(), hand.state, giver);
+        let hand = Hand {
+            evidence: self.record(hand.task).evidence,
+            ..hand
+        };
+        let giver = Giver {
+            role: self.setup.team.hands[id].role,
+            has_task: true,
+        };
+        let evidence = hand
+            .evidence
+            .after_giving(self.setup.machine(), hand.state, giver);
         self.moves(id, &hand).map(move |candidate| {
             let (_, target) = candidate.request?;
-            Some(self.request(id, &Hand { target, evidence, ..hand }))
+            Some(self.request(
+                id,
+                &Hand {
+                    target,
+                    evidence,
+                    ..hand
+                },
+            ))
         })
     }
 
     fn can_stop_waiting(&self, id: HandId) -> bool {
         let is_accepted = |request: Request| self.setup.rules.judge(self, &request).is_ok();
-        !self.still_owns(id) || self.awaited_requests(id).any(|request| request.is_none_or(is_accepted))
+        !self.still_owns(id)
+            || self
+                .awaited_requests(id)
+                .any(|request| request.is_none_or(is_accepted))
     }
 }
 
@@ -162,12 +200,25 @@ impl<O: Observer> Turn<'_, O> {
             return self.tell(Event::Refused(Hindrance::Unreadable));
         }
         let task = Offers::new(self.setup, self.world, id).task(pick);
-        let Record { state, owner, evidence } = self.world.tasks[task].record;
+        let Record {
+            state,
+            owner,
+            evidence,
+        } = self.world.tasks[task].record;
         self.world.link(id, task);
         if owner.is_some() {
-            self.world.hands[id] = Hand { activity: Activity::Attaching, task, ..Hand::default() };
+            self.world.hands[id] = Hand {
+                activity: Activity::Attaching,
+                task,
+                ..Hand::default()
+            };
         } else {
-            self.world.hands[id] = Hand { task, state, evidence, ..Hand::default() };
+            self.world.hands[id] = Hand {
+                task,
+                state,
+                evidence,
+                ..Hand::default()
+            };
             self.choose(id);
         }
     }
@@ -186,16 +237,28 @@ impl<O: Observer> Turn<'_, O> {
 
     #[inline]
     fn follow(&mut self, id: HandId, choice: Option<Choice>) {
-        let giver = Giver { role: self.setup.team.hands[id].role, has_task: true };
+        let giver = Giver {
+            role: self.setup.team.hands[id].role,
+            has_task: true,
+        };
         let hand = &mut self.world.hands[id];
         match choice {
             None if hand.holds => hand.activity = Activity::Waiting,
             None => self.let_go(id),
             Some(Choice { target: None, .. }) => hand.activity = Activity::Attaching,
-            Some(Choice { target: Some(target), rules_pick }) => {
-                let operation = if hand.holds { Operation::Update } else { Operation::Claim };
+            Some(Choice {
+                target: Some(target),
+                rules_pick,
+            }) => {
+                let operation = if hand.holds {
+                    Operation::Update
+                } else {
+                    Operation::Claim
+                };
                 hand.activity = Activity::Operating(operation, 0);
-                hand.evidence = hand.evidence.after_giving(self.setup.machine(), hand.state, giver);
+                hand.evidence = hand
+                    .evidence
+                    .after_giving(self.setup.machine(), hand.state, giver);
                 (hand.target, hand.rules_pick) = (target, rules_pick);
             }
         }
@@ -215,10 +278,20 @@ impl<O: Observer> Turn<'_, O> {
         let (owner, task) = (self.setup.team.hands[id], self.world.hands[id].task);
         let record = self.world.tasks[task].record;
         let has_task = record.owner.is_none_or(|agent| agent == owner.agent);
-        let giver = Giver { role: owner.role, has_task };
-        let evidence = record.evidence.after_giving(self.setup.machine(), record.state, giver);
-        self.world.set_record(self.setup, task, Record { evidence, ..record });
-        self.tell(Event::Attached { task, before: record.evidence, after: evidence });
+        let giver = Giver {
+            role: owner.role,
+            has_task,
+        };
+        let evidence = record
+            .evidence
+            .after_giving(self.setup.machine(), record.state, giver);
+        self.world
+            .set_record(self.setup, task, Record { evidence, ..record });
+        self.tell(Event::Attached {
+            task,
+            before: record.evidence,
+            after: evidence,
+        });
         if self.world.hands[id].holds {
             self.world.hands[id].activity = Activity::Waiting;
         } else {
@@ -247,7 +320,11 @@ impl<O: Observer> Turn<'_, O> {
         let rival = world.hands_on(task).find(|&other| world.hands[other].holds);
         if let Some(rival) = rival {
             let (first, second) = (team.hands[rival].agent, team.hands[id].agent);
-            self.violate(Violation::DoubleClaim { task, first, second });
+            self.violate(Violation::DoubleClaim {
+                task,
+                first,
+                second,
+            });
         }
     }
 

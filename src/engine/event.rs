@@ -70,7 +70,11 @@ pub enum Hindrance {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Violation {
-    DoubleClaim { task: TaskId, first: AgentId, second: AgentId },
+    DoubleClaim {
+        task: TaskId,
+        first: AgentId,
+        second: AgentId,
+    },
     SecondCompletion(TaskId),
     StartedEarly(TaskId),
     /// A write to another task put an older record of this one back.

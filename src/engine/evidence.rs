@@ -43,7 +43,12 @@ impl EvidenceSet {
                     [] => giver.has_task,
                     roles => roles.contains(&giver.role),
                 };
-                let in_turn = || evidence.after.iter().all(|first| self.contains(first.evidence));
+                let in_turn = || {
+                    evidence
+                        .after
+                        .iter()
+                        .all(|first| self.contains(first.evidence))
+                };
                 if entitled && evidence.can_be_given_in(state) && in_turn() {
                     self = self.with(id);
                 }

@@ -32,7 +32,10 @@ impl Gates {
     pub fn new(machine: &Machine, finishing_leaves_phase: bool) -> Self {
         Self {
             index: GateIndex::new(machine),
-            any_rejects: machine.gates.iter().any(|gate| gate.enforcement == Enforcement::Reject),
+            any_rejects: machine
+                .gates
+                .iter()
+                .any(|gate| gate.enforcement == Enforcement::Reject),
             finishing_leaves_phase,
         }
     }
@@ -47,16 +50,27 @@ impl Gates {
     }
 
     fn search(&self, machine: &Machine, passage: Passage) -> Option<GateId> {
-        let Passage { labels, from, to, evidence } = passage;
+        let Passage {
+            labels,
+            from,
+            to,
+            evidence,
+        } = passage;
         let leaves_phase = self.finishing_leaves_phase && machine.states[to].kind == Kind::Done;
         let phase = labels.phase.filter(|_| leaves_phase);
         let on_phase = phase.map_or(&[][..], |phase| self.index.on_leaving_phase(phase));
-        let mut gates = self.index.on_move(machine, from, to).chain(on_phase.iter().copied());
+        let mut gates = self
+            .index
+            .on_move(machine, from, to)
+            .chain(on_phase.iter().copied());
         gates.find(|&id| {
             let gate = &machine.gates[id];
             gate.enforcement == Enforcement::Reject
                 && gate.tag.is_none_or(|tag| labels.tags.contains(&tag))
-                && !gate.requires.iter().all(|&needed| evidence.contains(needed))
+                && !gate
+                    .requires
+                    .iter()
+                    .all(|&needed| evidence.contains(needed))
         })
     }
 }

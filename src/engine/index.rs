@@ -99,13 +99,18 @@ impl World {
 
     pub(super) fn set_half_written(&mut self, task: TaskId, half_written: bool) {
         if std::mem::replace(&mut self.tasks[task].half_written, half_written) != half_written {
-            shift(&mut self.index.half_written, if half_written { 1 } else { -1 });
+            shift(
+                &mut self.index.half_written,
+                if half_written { 1 } else { -1 },
+            );
         }
     }
 
     /// The hands that are dealing with a task.
     pub fn hands_on(&self, task: TaskId) -> impl Iterator<Item = HandId> {
-        std::iter::successors(self.index.tasks[task].first_hand, |&hand| self.index.next_hand[hand])
+        std::iter::successors(self.index.tasks[task].first_hand, |&hand| {
+            self.index.next_hand[hand]
+        })
     }
 
     pub(super) fn link(&mut self, hand: HandId, task: TaskId) {
@@ -175,10 +180,16 @@ impl World {
         if previous == plan {
             return;
         }
-        for &queue in previous.iter().flat_map(|&plan| &setup.routes.plans[plan].queues) {
+        for &queue in previous
+            .iter()
+            .flat_map(|&plan| &setup.routes.plans[plan].queues)
+        {
             self.index.queues[queue].set(task, false);
         }
-        for &queue in plan.iter().flat_map(|&plan| &setup.routes.plans[plan].queues) {
+        for &queue in plan
+            .iter()
+            .flat_map(|&plan| &setup.routes.plans[plan].queues)
+        {
             let crew = &setup.team.crews[setup.routes.queues[queue].crew];
             self.index.queues[queue].set(task, crew.can_do(task));
         }

@@ -34,7 +34,7 @@ pub use rules::Refusal;
 pub use setup::Setup;
 pub use stuck::{Wait, is_finished, who_waits};
 pub use team::{AgentId, CrewId, HandId};
-pub use timeouts::{lease_is_a_gamble, stale_lock};
+pub use timeouts::{lease_is_a_gamble, needs_lock, stale_locks};
 pub use world::{Activity, Cell, Health, Record, World};
 
 use crate::compile::TaskId;
@@ -50,6 +50,16 @@ pub enum Actor {
     Crash(AgentId),
     Stall(AgentId),
     Resume(AgentId),
+}
+
+impl Actor {
+    pub fn agent(self, setup: &Setup) -> Option<AgentId> {
+        match self {
+            Self::Hand(hand) => Some(setup.team.hands[hand].agent),
+            Self::Lease(_) => None,
+            Self::Crash(agent) | Self::Stall(agent) | Self::Resume(agent) => Some(agent),
+        }
+    }
 }
 
 /// One of an actor's ways to go on, counted from zero.
@@ -70,9 +80,19 @@ pub fn picks(setup: &Setup, world: &World, actor: Actor) -> Pick {
 
 /// Takes one step. `pick` must be less than [`picks`].
 #[inline]
-pub fn step(setup: &Setup, world: &mut World, actor: Actor, pick: Pick, observer: &mut impl Observer) {
+pub fn step(
+    setup: &Setup,
+    world: &mut World,
+    actor: Actor,
+    pick: Pick,
+    observer: &mut impl Observer,
+) {
     debug_assert!(pick < picks(setup, world, actor));
-    let mut turn = Turn { setup, world, observer };
+    let mut turn = Turn {
+        setup,
+        world,
+        observer,
+    };
     match actor {
         Actor::Hand(hand) => turn.act(hand, pick),
         Actor::Lease(task) => turn.expire_lease(task),

@@ -34,7 +34,10 @@ impl NamedStep {
         let (task, action) = match actor {
             Actor::Hand(id) => {
                 let hand = &world.hands[id];
-                let found = || view.is_readable().then(|| Offers::new(setup, world, id).task(pick));
+                let found = || {
+                    view.is_readable()
+                        .then(|| Offers::new(setup, world, id).task(pick))
+                };
                 let action = match hand.activity {
                     Activity::Looking => Action::Look,
                     Activity::Choosing => Action::Choose(view.choices(id).nth(pick as usize)),
@@ -49,7 +52,11 @@ impl NamedStep {
             Actor::Lease(task) => (Some(task), Action::Happen),
             Actor::Crash(_) | Actor::Stall(_) | Actor::Resume(_) => (None, Action::Happen),
         };
-        Self { actor, task, action }
+        Self {
+            actor,
+            task,
+            action,
+        }
     }
 
     /// The pick that takes this step, if it can be taken now.
@@ -60,7 +67,9 @@ impl NamedStep {
                 let pick = Offers::new(setup, world, hand).pick_for(task)?;
                 pick..count.min(pick + 1)
             }
-            (Actor::Hand(hand), None) if world.hands[hand].activity == Activity::Looking => 0..count.min(1),
+            (Actor::Hand(hand), None) if world.hands[hand].activity == Activity::Looking => {
+                0..count.min(1)
+            }
             _ => 0..count,
         };
         candidates.find(|&pick| Self::new(setup, world, self.actor, pick) == *self)

@@ -17,7 +17,10 @@ pub struct Offers<'a> {
 impl<'a> Offers<'a> {
     #[inline]
     pub fn new(setup: &'a Setup, world: &'a World, hand: HandId) -> Self {
-        Self { view: View { setup, world }, hand }
+        Self {
+            view: View { setup, world },
+            hand,
+        }
     }
 
     #[inline]
@@ -48,7 +51,9 @@ impl<'a> Offers<'a> {
         let mut earlier = 0;
         for queue in self.queues() {
             if queue.contains(task) {
-                let skipped = self.in_other_hands().filter(|&other| other < task && queue.contains(other));
+                let skipped = self
+                    .in_other_hands()
+                    .filter(|&other| other < task && queue.contains(other));
                 return Some(earlier + queue.rank(task) - skipped.count() as Pick);
             }
             earlier += self.count_in(queue);
@@ -70,7 +75,8 @@ impl<'a> Offers<'a> {
 
     #[inline]
     fn queues(&self) -> impl Iterator<Item = &'a TaskSet> + use<'a> {
-        self.view.open_queues(self.view.setup.team.hands[self.hand].crew)
+        self.view
+            .open_queues(self.view.setup.team.hands[self.hand].crew)
     }
 
     /// The tasks that the same agent is dealing with already.
@@ -91,13 +97,20 @@ impl<'a> Offers<'a> {
         if self.is_only_hand() {
             return queue.len();
         }
-        queue.len() - self.in_other_hands().filter(|&task| queue.contains(task)).count() as Pick
+        queue.len()
+            - self
+                .in_other_hands()
+                .filter(|&task| queue.contains(task))
+                .count() as Pick
     }
 
     #[inline]
     fn task_in(&self, queue: &TaskSet, mut pick: Pick) -> TaskId {
         if !self.is_only_hand() {
-            let mut skipped: Vec<_> = self.in_other_hands().filter(|&task| queue.contains(task)).collect();
+            let mut skipped: Vec<_> = self
+                .in_other_hands()
+                .filter(|&task| queue.contains(task))
+                .collect();
             skipped.sort_unstable();
             for task in skipped {
                 pick += Pick::from(queue.rank(task) <= pick);
@@ -119,13 +132,21 @@ impl<'a> View<'a> {
         };
         offered.then(|| {
             let holder = record.owner.map(|owner| setup.team.agents[owner].role);
-            setup.routes.find(setup.tasks[task].class, record.state, holder, record.evidence)
+            setup.routes.find(
+                setup.tasks[task].class,
+                record.state,
+                holder,
+                record.evidence,
+            )
         })
     }
 
     #[inline]
     pub fn has_room(&self, state: StateId) -> bool {
-        let limit = self.setup.rules.occupancy_max(&self.machine().states[state]);
+        let limit = self
+            .setup
+            .rules
+            .occupancy_max(&self.machine().states[state]);
         limit.is_none_or(|limit| self.occupancy(state) < limit)
     }
 
@@ -133,7 +154,11 @@ impl<'a> View<'a> {
     #[inline]
     fn open_queues(self, crew: CrewId) -> impl Iterator<Item = &'a TaskSet> {
         let routes = &self.setup.routes;
-        let is_open = move |&&queue: &&_| routes.queues[queue].limited.is_none_or(|state| self.has_room(state));
+        let is_open = move |&&queue: &&_| {
+            routes.queues[queue]
+                .limited
+                .is_none_or(|state| self.has_room(state))
+        };
         let open = routes.crew_queues[crew].iter().filter(is_open);
         open.map(move |&queue| &self.world.index.queues[queue])
     }
@@ -145,7 +170,8 @@ impl World {
         let view = View { setup, world: self };
         let own_crew = setup.team.hands[hand].crew;
         setup.team.crews.entries().any(|(id, crew)| {
-            crew.size > usize::from(id == own_crew) && view.open_queues(id).any(|queue| queue.contains(task))
+            crew.size > usize::from(id == own_crew)
+                && view.open_queues(id).any(|queue| queue.contains(task))
         })
     }
 

@@ -34,11 +34,15 @@ impl<O: Observer> Turn<'_, O> {
             Instruction::Read(scope, wanted) => self.read(id, scope, wanted)?,
             Instruction::Check => self.check(id)?,
             Instruction::RequireMine => unless(notes.has(Notes::MINE), Hindrance::NotMine)?,
-            Instruction::RequireCurrent => unless(notes.has(Notes::CURRENT), Hindrance::NotCurrent)?,
+            Instruction::RequireCurrent => {
+                unless(notes.has(Notes::CURRENT), Hindrance::NotCurrent)?
+            }
             Instruction::RequireUnchanged(Scope::Task) => {
                 unless(notes.has(Notes::UNCHANGED_SINCE_READ), Hindrance::Changed)?;
             }
-            Instruction::RequireUnchanged(Scope::All) => unless(self.stale_records(id).is_empty(), Hindrance::Changed)?,
+            Instruction::RequireUnchanged(Scope::All) => {
+                unless(self.stale_records(id).is_empty(), Hindrance::Changed)?
+            }
             Instruction::Truncate(scope) => {
                 self.set_half_written(scope, task, true);
                 self.tell(Event::Truncated(scope));
@@ -48,7 +52,8 @@ impl<O: Observer> Turn<'_, O> {
             Instruction::Lock(scope) => {
                 let cell = Cell::lock(scope, task);
                 let taken_from = self.world.holder_of(cell);
-                self.world.set_holder(cell, Some(self.setup.team.hands[id].agent));
+                self.world
+                    .set_holder(cell, Some(self.setup.team.hands[id].agent));
                 self.tell(Event::Locked { cell, taken_from });
             }
             Instruction::Unlock(scope) => self.unlock(Cell::lock(scope, task)),
@@ -60,7 +65,9 @@ impl<O: Observer> Turn<'_, O> {
     fn read(&mut self, id: HandId, scope: Scope, wanted: Notes) -> Result<(), Hindrance> {
         let hand = self.world.hands[id];
         let is_readable = match scope {
-            Scope::Task => !self.world.shared.half_written && !self.world.tasks[hand.task].half_written,
+            Scope::Task => {
+                !self.world.shared.half_written && !self.world.tasks[hand.task].half_written
+            }
             Scope::All => self.look().is_readable(),
         };
         if !is_readable {
@@ -74,14 +81,22 @@ impl<O: Observer> Turn<'_, O> {
             .with(Notes::MINE.only_if(record.owner == Some(self.setup.team.hands[id].agent)))
             .with(Notes::CURRENT.only_if(hand.notes.has(Notes::UNCHANGED_SINCE_WRITE)));
         if wanted.has(Notes::REFUSED)
-            && let Err(refusal) = self.setup.rules.judge(&self.look(), &self.look().request(id, &hand))
+            && let Err(refusal) = self
+                .setup
+                .rules
+                .judge(&self.look(), &self.look().request(id, &hand))
         {
-            found = found.with(Notes::REFUSED).with(Notes::UNLUCKY.only_if(refusal == Refusal::Chance));
+            found = found
+                .with(Notes::REFUSED)
+                .with(Notes::UNLUCKY.only_if(refusal == Refusal::Chance));
             self.tell(Event::Objected(refusal));
         }
         if wanted.has(Notes::COPIED_ALL) {
             let copy = self.world.copy_range(id);
-            for (copied, task) in self.world.copies[copy].iter_mut().zip(self.world.tasks.iter()) {
+            for (copied, task) in self.world.copies[copy]
+                .iter_mut()
+                .zip(self.world.tasks.iter())
+            {
                 *copied = task.record;
             }
         }
@@ -97,7 +112,11 @@ impl<O: Observer> Turn<'_, O> {
         }
         let request = self.look().request(id, &hand);
         self.setup.rules.commit_refusal(self, &request);
-        Err(if hand.notes.has(Notes::UNLUCKY) { Hindrance::Chance } else { Hindrance::Check })
+        Err(if hand.notes.has(Notes::UNLUCKY) {
+            Hindrance::Chance
+        } else {
+            Hindrance::Check
+        })
     }
 
     #[inline]
@@ -123,7 +142,11 @@ impl<O: Observer> Turn<'_, O> {
         for (task, before) in newer {
             let after = self.world.tasks[task].record;
             if task != own && after != before {
-                self.tell(Event::Wrote { task, before, after });
+                self.tell(Event::Wrote {
+                    task,
+                    before,
+                    after,
+                });
                 self.violate(Violation::LostUpdate(task));
             }
         }
@@ -133,7 +156,9 @@ impl<O: Observer> Turn<'_, O> {
     fn stale_records(&self, id: HandId) -> Vec<(TaskId, Record)> {
         let copy = self.world.copies[self.world.copy_range(id)].iter().copied();
         let copied = self.world.tasks.ids().zip(copy);
-        copied.filter(|&(task, record)| self.look().record(task) != record).collect()
+        copied
+            .filter(|&(task, record)| self.look().record(task) != record)
+            .collect()
     }
 
     #[inline]
@@ -185,7 +210,10 @@ impl<O: Observer> Turn<'_, O> {
     fn refuse(&mut self, id: HandId, operation: Operation, number: u16, hindrance: Hindrance) {
         self.tell(Event::Refused(hindrance));
         self.forget_request(id);
-        self.keep_notes(id, Notes::UNCHANGED_SINCE_WRITE.only_if(self.world.hands[id].holds));
+        self.keep_notes(
+            id,
+            Notes::UNCHANGED_SINCE_WRITE.only_if(self.world.hands[id].holds),
+        );
         // Two notes carry the decision across the step that frees the locks.
         let afterwards = match hindrance {
             Hindrance::Chance => Notes::UNLUCKY,
@@ -194,7 +222,10 @@ impl<O: Observer> Turn<'_, O> {
         };
         let hand = &mut self.world.hands[id];
         hand.notes = hand.notes.with(afterwards);
-        if self.setup.program.stages(operation)[usize::from(number)].locks_to_free.is_empty() {
+        if self.setup.program.stages(operation)[usize::from(number)]
+            .locks_to_free
+            .is_empty()
+        {
             self.recover(id);
         } else {
             hand.activity = Activity::Unlocking(operation, number);

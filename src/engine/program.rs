@@ -112,22 +112,31 @@ impl Program {
     }
 
     pub fn uses(&self, instruction: Instruction) -> bool {
-        self.all_stages().any(|stage| stage.instructions.contains(&instruction))
+        self.all_stages()
+            .any(|stage| stage.instructions.contains(&instruction))
     }
 
     /// Whether the operation can collide with one on another task.
     pub fn touches_all(&self, operation: Operation) -> bool {
-        let mut instructions = self.stages(operation).iter().flat_map(|stage| &stage.instructions);
+        let mut instructions = self
+            .stages(operation)
+            .iter()
+            .flat_map(|stage| &stage.instructions);
         instructions.any(|instruction| {
             use Instruction::{Lock, Read, Write};
-            matches!(instruction, Read(Scope::All, _) | Write(Scope::All) | Lock(Scope::All))
+            matches!(
+                instruction,
+                Read(Scope::All, _) | Write(Scope::All) | Lock(Scope::All)
+            )
         })
     }
 }
 
 impl Stage {
     pub fn writes(&self) -> bool {
-        self.instructions.iter().any(|instruction| matches!(instruction, Instruction::Write(_)))
+        self.instructions
+            .iter()
+            .any(|instruction| matches!(instruction, Instruction::Write(_)))
     }
 
     fn add(&mut self, step: &Step) {
@@ -141,9 +150,18 @@ impl Stage {
                 self.locks.push((scope, stale_after));
                 Instruction::Lock(scope)
             }
-            Step::Write { scope, if_unchanged, in_place } => {
-                self.instructions.extend(if_unchanged.then_some(Instruction::RequireUnchanged(scope)));
-                if in_place { Instruction::Truncate(scope) } else { Instruction::Write(scope) }
+            Step::Write {
+                scope,
+                if_unchanged,
+                in_place,
+            } => {
+                self.instructions
+                    .extend(if_unchanged.then_some(Instruction::RequireUnchanged(scope)));
+                if in_place {
+                    Instruction::Truncate(scope)
+                } else {
+                    Instruction::Write(scope)
+                }
             }
             Step::Wait(length) => return self.wait = Some(length),
             Step::Atomic(ref steps) => return steps.iter().for_each(|step| self.add(&step.value)),
@@ -159,9 +177,17 @@ fn stages(steps: &Steps) -> Vec<Stage> {
         let mut stage = stages.pop_if(|_| takes_no_time).unwrap_or_default();
         stage.add(step);
         stages.push(stage);
-        if let Step::Write { scope, in_place: true, .. } = *step {
+        if let Step::Write {
+            scope,
+            in_place: true,
+            ..
+        } = *step
+        {
             let instructions = vec![Instruction::Write(scope)];
-            stages.push(Stage { instructions, ..Stage::default() });
+            stages.push(Stage {
+                instructions,
+                ..Stage::default()
+            });
         }
     }
     stages
@@ -177,12 +203,16 @@ fn mark_notes(stages: &mut [Stage], always: Notes) {
                 Instruction::Check => wanted.with(Notes::REFUSED).with(Notes::UNLUCKY),
                 Instruction::RequireMine => wanted.with(Notes::MINE),
                 Instruction::RequireCurrent => wanted.with(Notes::CURRENT),
-                Instruction::RequireUnchanged(Scope::Task) => wanted.with(Notes::UNCHANGED_SINCE_READ),
+                Instruction::RequireUnchanged(Scope::Task) => {
+                    wanted.with(Notes::UNCHANGED_SINCE_READ)
+                }
                 Instruction::RequireUnchanged(Scope::All) | Instruction::Write(Scope::All) => {
                     wanted.with(Notes::COPIED_ALL)
                 }
                 Instruction::Read(scope, notes) => {
-                    let older_copy = wanted.only(Notes::COPIED_ALL).only_if(*scope == Scope::Task);
+                    let older_copy = wanted
+                        .only(Notes::COPIED_ALL)
+                        .only_if(*scope == Scope::Task);
                     *notes = wanted.without(always).without(older_copy);
                     always.with(older_copy)
                 }

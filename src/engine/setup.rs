@@ -58,15 +58,25 @@ pub struct StateSetup {
 /// A scenario that is past one of the engine's limits.
 #[derive(Debug, thiserror::Error)]
 pub enum TooLarge {
-    #[error("the workflow has {0} kinds of evidence, over the limit of {EVIDENCE_MAX} for a run: leave out some overlays")]
+    #[error(
+        "the workflow has {0} kinds of evidence, over the limit of {EVIDENCE_MAX} for a run: leave out some overlays"
+    )]
     Evidence(usize),
-    #[error("a task can be in more situations than the limit of {SITUATIONS_MAX}: use fewer roles, gate tags or optional pieces of evidence")]
+    #[error(
+        "a task can be in more situations than the limit of {SITUATIONS_MAX}: use fewer roles, gate tags or optional pieces of evidence"
+    )]
     Situations,
-    #[error("the team could hold more tasks at once than the limit of {HANDS_MAX}: lower the roles' limits")]
+    #[error(
+        "the team could hold more tasks at once than the limit of {HANDS_MAX}: lower the roles' limits"
+    )]
     Hands,
-    #[error("with `write all` the agents would copy more records than the limit of {COPIED_RECORDS_MAX}: use fewer agents or tasks")]
+    #[error(
+        "with `write all` the agents would copy more records than the limit of {COPIED_RECORDS_MAX}: use fewer agents or tasks"
+    )]
     Copies,
-    #[error("the protocol has more steps than the limit of {PROTOCOL_STAGES_MAX}: group some in `atomic`")]
+    #[error(
+        "the protocol has more steps than the limit of {PROTOCOL_STAGES_MAX}: group some in `atomic`"
+    )]
     Stages,
 }
 
@@ -82,7 +92,13 @@ impl Setup {
         let gates = Gates::new(machine, rules.finishing_leaves_phase());
         let (classes, class_of) = classify(&scenario);
         let leases = scenario.protocol.lease.is_some();
-        let search = Search { machine, gates: &gates, rules: &rules, team: &team, leases };
+        let search = Search {
+            machine,
+            gates: &gates,
+            rules: &rules,
+            team: &team,
+            leases,
+        };
         let routes = search.routes(classes).ok_or(TooLarge::Situations)?;
 
         let starts = Starts::new(machine);
@@ -94,8 +110,16 @@ impl Setup {
             let (start, class) = (start.unwrap_or(machine.initial), class_of[id]);
             let plan = routes.find(class, start, None, EvidenceSet::default());
             let work_periods = routes.plans[plan].work_ahead.max(1);
-            let work = task.definition.takes.map_or(scenario.timing.work, |all| share(all, work_periods));
-            tasks.push(TaskSetup { start, class, work, work_periods });
+            let work = task
+                .definition
+                .takes
+                .map_or(scenario.timing.work, |all| share(all, work_periods));
+            tasks.push(TaskSetup {
+                start,
+                class,
+                work,
+                work_periods,
+            });
         }
         let states = machine.states.entries().map(|(id, state)| StateSetup {
             holds_back: rules.holds_back(machine, id),
@@ -105,7 +129,9 @@ impl Setup {
             timeouts: Timeouts::new(&scenario, &program, &tasks),
             edges: Edges::new(&scenario.graph),
             states: states.collect(),
-            claims_max: team.agents.map(|agent| rules.claims_max(&machine.roles[agent.role])),
+            claims_max: team
+                .agents
+                .map(|agent| rules.claims_max(&machine.roles[agent.role])),
             scenario,
             team,
             tasks,
@@ -125,7 +151,11 @@ impl Setup {
 
     /// How often a fault may strike in one run.
     pub fn budget(&self, fault: Fault) -> u8 {
-        let budget = self.scenario.faults.iter().find(|budget| budget.fault == fault);
+        let budget = self
+            .scenario
+            .faults
+            .iter()
+            .find(|budget| budget.fault == fault);
         budget.map_or(0, |budget| budget.count)
     }
 
@@ -147,13 +177,19 @@ impl Setup {
     }
 }
 
-fn check_limits(scenario: &Scenario, rules: &AnyRules, program: &Program, copies_store: bool) -> Result<(), TooLarge> {
+fn check_limits(
+    scenario: &Scenario,
+    rules: &AnyRules,
+    program: &Program,
+    copies_store: bool,
+) -> Result<(), TooLarge> {
     let hands = Team::hands_needed(scenario, rules);
     if scenario.machine.evidence.len() > EVIDENCE_MAX {
         Err(TooLarge::Evidence(scenario.machine.evidence.len()))
     } else if hands > HANDS_MAX {
         Err(TooLarge::Hands)
-    } else if copies_store && hands.saturating_mul(scenario.graph.tasks.len()) > COPIED_RECORDS_MAX {
+    } else if copies_store && hands.saturating_mul(scenario.graph.tasks.len()) > COPIED_RECORDS_MAX
+    {
         Err(TooLarge::Copies)
     } else if program.all_stages().count() > PROTOCOL_STAGES_MAX {
         Err(TooLarge::Stages)
@@ -171,8 +207,15 @@ fn share(whole: DurationRange, parts: u32) -> DurationRange {
 fn classify(scenario: &Scenario) -> (Table<ClassId, Labels>, Table<TaskId, ClassId>) {
     let machine = &scenario.machine;
     let phases_matter = machine.roles.iter().any(|role| !role.phases.is_empty())
-        || machine.gates.iter().any(|gate| matches!(gate.trigger, Trigger::LeavingPhase(_)));
-    let phases: BTreeMap<_, _> = machine.phases.entries().map(|(id, phase)| (&phase.name, id)).collect();
+        || machine
+            .gates
+            .iter()
+            .any(|gate| matches!(gate.trigger, Trigger::LeavingPhase(_)));
+    let phases: BTreeMap<_, _> = machine
+        .phases
+        .entries()
+        .map(|(id, phase)| (&phase.name, id))
+        .collect();
     let tags: BTreeMap<_, _> = machine.tags.entries().map(|(id, tag)| (tag, id)).collect();
     let mut classes = Table::default();
     let mut ids = BTreeMap::new();
@@ -180,11 +223,17 @@ fn classify(scenario: &Scenario) -> (Table<ClassId, Labels>, Table<TaskId, Class
         let phase = task.definition.phase.as_ref().filter(|_| phases_matter);
         let mut labels = Labels {
             phase: phase.and_then(|name| phases.get(name).copied()),
-            tags: task.definition.tags.iter().filter_map(|name| tags.get(name).copied()).collect(),
+            tags: task
+                .definition
+                .tags
+                .iter()
+                .filter_map(|name| tags.get(name).copied())
+                .collect(),
         };
         labels.tags.sort_unstable();
         labels.tags.dedup();
-        *ids.entry(labels).or_insert_with_key(|labels| classes.push(labels.clone()))
+        *ids.entry(labels)
+            .or_insert_with_key(|labels| classes.push(labels.clone()))
     });
     (classes, class_of)
 }
@@ -200,11 +249,19 @@ struct Starts<'a> {
 impl<'a> Starts<'a> {
     fn new(machine: &'a Machine) -> Self {
         let first = |kind| {
-            let of_kind = machine.states.entries().filter(|(_, state)| state.kind == kind);
-            of_kind.min_by_key(|(_, state)| state.origin.inherited).map(|(id, _)| id)
+            let of_kind = machine
+                .states
+                .entries()
+                .filter(|(_, state)| state.kind == kind);
+            of_kind
+                .min_by_key(|(_, state)| state.origin.inherited)
+                .map(|(id, _)| id)
         };
         // An inherited state may lie apart from the author's, where no agent would fetch a task.
-        let own = machine.states.entries().filter(|(_, state)| !state.origin.inherited);
+        let own = machine
+            .states
+            .entries()
+            .filter(|(_, state)| !state.origin.inherited);
         Self {
             machine,
             by_name: own.map(|(id, state)| (state.name.as_str(), id)).collect(),

@@ -24,7 +24,10 @@ pub struct Turn<'a, O> {
 impl<O: Observer> Turn<'_, O> {
     #[inline]
     pub fn look(&self) -> View<'_> {
-        View { setup: self.setup, world: self.world }
+        View {
+            setup: self.setup,
+            world: self.world,
+        }
     }
 
     #[inline]
@@ -41,14 +44,17 @@ impl<O: Observer> Turn<'_, O> {
     pub fn overwrite(&mut self, task: TaskId, record: Record) {
         self.world.set_record(self.setup, task, record);
         let versions = Notes::UNCHANGED_SINCE_READ.with(Notes::UNCHANGED_SINCE_WRITE);
-        self.world.for_hands_on(task, |hand| hand.notes = hand.notes.without(versions));
+        self.world
+            .for_hands_on(task, |hand| hand.notes = hand.notes.without(versions));
     }
 
     #[inline]
     fn check_write(&mut self, task: TaskId, before: Record, after: Record) {
         let (setup, machine) = (self.setup, self.setup.machine());
         let state = &machine.states[after.state];
-        if state.kind == Kind::Done && std::mem::replace(&mut self.world.tasks[task].ever_completed, true) {
+        if state.kind == Kind::Done
+            && std::mem::replace(&mut self.world.tasks[task].ever_completed, true)
+        {
             self.violate(Violation::SecondCompletion(task));
         }
         let passage = Passage {
@@ -85,7 +91,11 @@ impl<O: Observer> StoreMut for Turn<'_, O> {
     fn put(&mut self, task: TaskId, after: Record) {
         let before = self.world.tasks[task].record;
         self.overwrite(task, after);
-        self.tell(Event::Wrote { task, before, after });
+        self.tell(Event::Wrote {
+            task,
+            before,
+            after,
+        });
         self.check_write(task, before, after);
     }
 }

@@ -19,7 +19,11 @@ pub enum Wait {
     OwnerCrashed(AgentId),
     /// The store names an owner that does not know it.
     OwnerLeft(AgentId),
-    Lock { waiter: AgentId, cell: Cell, holder: AgentId },
+    Lock {
+        waiter: AgentId,
+        cell: Cell,
+        holder: AgentId,
+    },
     Blocker(TaskId),
     /// A blocker of one of its ancestors.
     InheritedBlocker,
@@ -51,38 +55,74 @@ impl View<'_> {
 
     fn wait_of(&self, task: TaskId) -> Wait {
         let agent_of = |hand| self.setup.team.hands[hand].agent;
-        let lock = self.world.hands_on(task).find_map(|hand| Some((agent_of(hand), self.awaited_lock(hand)?)));
+        let lock = self
+            .world
+            .hands_on(task)
+            .find_map(|hand| Some((agent_of(hand), self.awaited_lock(hand)?)));
         if let Some((waiter, (cell, holder))) = lock {
-            return Wait::Lock { waiter, cell, holder };
+            return Wait::Lock {
+                waiter,
+                cell,
+                holder,
+            };
         }
         let Some(owner) = self.record(task).owner else {
-            return self.wait_in_graph(task).unwrap_or_else(|| self.wait_of_unowned(task));
+            return self
+                .wait_in_graph(task)
+                .unwrap_or_else(|| self.wait_of_unowned(task));
         };
-        match self.world.hands_on(task).find(|&hand| agent_of(hand) == owner) {
+        match self
+            .world
+            .hands_on(task)
+            .find(|&hand| agent_of(hand) == owner)
+        {
             None if self.world.health[owner] == Health::Crashed => Wait::OwnerCrashed(owner),
             None => Wait::OwnerLeft(owner),
-            Some(hand) if self.world.hands[hand].activity == Activity::Waiting => self.wait_of_holder(hand),
+            Some(hand) if self.world.hands[hand].activity == Activity::Waiting => {
+                self.wait_of_holder(hand)
+            }
             Some(_) => Wait::Retries,
         }
     }
 
     fn wait_in_graph(&self, task: TaskId) -> Option<Wait> {
         let edges = &self.setup.scenario.graph.tasks[task];
-        let holds_back = |&&blocker: &&TaskId| self.setup.states[self.record(blocker).state].holds_back;
-        let blocker = edges.blockers.iter().find(holds_back).copied().map(Wait::Blocker);
+        let holds_back =
+            |&&blocker: &&TaskId| self.setup.states[self.record(blocker).state].holds_back;
+        let blocker = edges
+            .blockers
+            .iter()
+            .find(holds_back)
+            .copied()
+            .map(Wait::Blocker);
         let inherited = || self.is_held_back(task).then_some(Wait::InheritedBlocker);
-        let child = || edges.children.iter().find(|&&child| !self.is_finished(child)).copied().map(Wait::Child);
+        let child = || {
+            edges
+                .children
+                .iter()
+                .find(|&&child| !self.is_finished(child))
+                .copied()
+                .map(Wait::Child)
+        };
         blocker.or_else(inherited).or_else(child)
     }
 
     fn wait_of_unowned(&self, task: TaskId) -> Wait {
-        let Some(plan) = self.plan_on_offer(task).map(|plan| &self.setup.routes.plans[plan]) else {
+        let Some(plan) = self
+            .plan_on_offer(task)
+            .map(|plan| &self.setup.routes.plans[plan])
+        else {
             return Wait::NotListed;
         };
-        let mut entered = plan.moves.iter().filter_map(|candidate| Some(candidate.request?.1));
+        let mut entered = plan
+            .moves
+            .iter()
+            .filter_map(|candidate| Some(candidate.request?.1));
         if !self.is_readable() {
             Wait::HalfWritten
-        } else if let Some(full) = entered.find(|&to| to != self.record(task).state && !self.has_room(to)) {
+        } else if let Some(full) =
+            entered.find(|&to| to != self.record(task).state && !self.has_room(to))
+        {
             Wait::Room(full)
         } else {
             self.wait_for_plan(task, plan)
@@ -91,7 +131,10 @@ impl View<'_> {
 
     fn wait_of_holder(&self, id: HandId) -> Wait {
         let task = self.world.hands[id].task;
-        let hand = super::world::Hand { evidence: self.record(task).evidence, ..self.world.hands[id] };
+        let hand = super::world::Hand {
+            evidence: self.record(task).evidence,
+            ..self.world.hands[id]
+        };
         let Some(request) = self.awaited_requests(id).flatten().next() else {
             return self.wait_for_plan(task, self.plan(id, &hand));
         };
@@ -108,14 +151,24 @@ impl View<'_> {
         let record = self.record(task);
         let could_try = |hand: HandId| {
             let owner = self.setup.team.hands[hand];
-            roles.contains(&owner.role) && self.setup.team.crews[owner.crew].can_do(task) && self.picks(hand) > 0
+            roles.contains(&owner.role)
+                && self.setup.team.crews[owner.crew].can_do(task)
+                && self.picks(hand) > 0
         };
         match plan.obstacle {
             _ if self.world.hands.ids().any(could_try) => Wait::Retries,
             _ if !roles.is_empty() => Wait::Roles(roles),
             Some(Obstacle::Unstaffed(role)) => Wait::Unstaffed(role),
             Some(Obstacle::Gate(gate)) => {
-                let givers = self.setup.team.crews.iter().map(|crew| super::evidence::Giver { role: crew.role, has_task: true });
+                let givers = self
+                    .setup
+                    .team
+                    .crews
+                    .iter()
+                    .map(|crew| super::evidence::Giver {
+                        role: crew.role,
+                        has_task: true,
+                    });
                 let within_reach = givers.fold(record.evidence, |evidence, giver| {
                     evidence.after_giving(self.machine(), record.state, giver)
                 });

@@ -52,7 +52,8 @@ impl Team {
     /// How many hands `new` would make.
     pub fn hands_needed(scenario: &Scenario, rules: &impl Rules) -> usize {
         let crews = scenario.team.iter();
-        let hands = crews.map(|crew| crew.count as u64 * hands_each(scenario, rules, crew.role) as u64);
+        let hands =
+            crews.map(|crew| crew.count as u64 * hands_each(scenario, rules, crew.role) as u64);
         usize::try_from(hands.sum::<u64>()).unwrap_or(usize::MAX)
     }
 
@@ -64,7 +65,10 @@ impl Team {
             let crew = team.crews.push(Crew {
                 role,
                 size: members.count,
-                capable_of: members.capabilities.as_ref().map(|list| tasks_within(scenario, list)),
+                capable_of: members
+                    .capabilities
+                    .as_ref()
+                    .map(|list| tasks_within(scenario, list)),
             });
             let hands = hands_each(scenario, rules, role);
             for _ in 0..members.count {
@@ -75,7 +79,12 @@ impl Team {
                     hands: team.hands.len()..team.hands.len() + hands,
                 });
                 for _ in 0..hands {
-                    team.hands.push(Owner { agent, crew, role, hands: hands as u32 });
+                    team.hands.push(Owner {
+                        agent,
+                        crew,
+                        role,
+                        hands: hands as u32,
+                    });
                 }
             }
         }
@@ -90,7 +99,9 @@ impl Team {
 impl Crew {
     #[inline]
     pub fn can_do(&self, task: TaskId) -> bool {
-        self.capable_of.as_ref().is_none_or(|tasks| tasks.contains(task.index()))
+        self.capable_of
+            .as_ref()
+            .is_none_or(|tasks| tasks.contains(task.index()))
     }
 }
 
@@ -110,7 +121,10 @@ fn tasks_within(scenario: &Scenario, capabilities: &[String]) -> FixedBitSet {
     let mut tasks = FixedBitSet::with_capacity(scenario.graph.tasks.len());
     for (id, task) in scenario.graph.tasks.entries() {
         let (needs, wants) = (&task.definition.needs, &task.definition.wants);
-        tasks.set(id.index(), needs.iter().all(has) && (wants.is_empty() || wants.iter().any(has)));
+        tasks.set(
+            id.index(),
+            needs.iter().all(has) && (wants.is_empty() || wants.iter().any(has)),
+        );
     }
     tasks
 }

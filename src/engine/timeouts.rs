@@ -7,7 +7,9 @@
 use super::program::{Instruction, Program, Stage};
 use super::setup::TaskSetup;
 use super::store::{Turn, View};
-use super::{Activity, AgentId, Cell, Event, HandId, Health, Observer, Operation, Record, Setup, World};
+use super::{
+    Activity, AgentId, Cell, Event, HandId, Health, Observer, Operation, Record, Setup, World,
+};
 use crate::compile::{Scenario, TaskId};
 use crate::model::{Duration, DurationRange, Keyword, Scope};
 use crate::table::Table;
@@ -42,13 +44,23 @@ struct Bounds {
 impl Timeouts {
     pub fn new(scenario: &Scenario, program: &Program, tasks: &Table<TaskId, TaskSetup>) -> Self {
         let step = scenario.timing.step;
-        let patience = program.all_stages().flat_map(|stage| &stage.locks).filter_map(|lock| lock.1);
+        let patience = program
+            .all_stages()
+            .flat_map(|stage| &stage.locks)
+            .filter_map(|lock| lock.1);
         let all_work = |task: &TaskSetup| task.work.longest.millis * u64::from(task.work_periods);
         let longest_work = tasks.iter().map(all_work).max().unwrap_or(0);
         Self {
-            lease: scenario.protocol.lease.map(|length| Lease::new(length, scenario, program)),
-            longest_locks: [Scope::Task, Scope::All].map(|scope| longest_lock(program, scope, step, longest_work)),
-            longest: patience.chain(scenario.protocol.lease).max().unwrap_or_default(),
+            lease: scenario
+                .protocol
+                .lease
+                .map(|length| Lease::new(length, scenario, program)),
+            longest_locks: [Scope::Task, Scope::All]
+                .map(|scope| longest_lock(program, scope, step, longest_work)),
+            longest: patience
+                .chain(scenario.protocol.lease)
+                .max()
+                .unwrap_or_default(),
         }
     }
 }
@@ -58,23 +70,38 @@ impl Lease {
         let step = scenario.timing.step;
         let split = |operation| {
             let stages = program.stages(operation);
-            stages.split_at(stages.iter().position(Stage::writes).map_or(0, |write| write + 1))
+            stages.split_at(
+                stages
+                    .iter()
+                    .position(Stage::writes)
+                    .map_or(0, |write| write + 1),
+            )
         };
-        let [claim, update] = [Operation::Claim, Operation::Update].map(|each| Bounds::of(split(each).1, step));
+        let [claim, update] =
+            [Operation::Claim, Operation::Update].map(|each| Bounds::of(split(each).1, step));
         let (until_write, _) = split(Operation::Update);
         Self {
             length: length.millis,
-            heartbeat: scenario.protocol.heartbeat.filter(|&beat| beat <= length).map(|beat| beat.millis),
+            heartbeat: scenario
+                .protocol
+                .heartbeat
+                .filter(|&beat| beat <= length)
+                .map(|beat| beat.millis),
             after_write: Bounds {
                 shortest: claim.shortest.min(update.shortest),
                 longest: claim.longest.max(update.longest),
             },
-            until_stage: (1..=until_write.len()).map(|end| Bounds::of(&until_write[..end], step)).collect(),
+            until_stage: (1..=until_write.len())
+                .map(|end| Bounds::of(&until_write[..end], step))
+                .collect(),
         }
     }
 
     fn may_lapse(&self, work: DurationRange) -> bool {
-        let (before, after) = (self.after_write.longest, self.until_stage.last().map_or(0, |stage| stage.longest));
+        let (before, after) = (
+            self.after_write.longest,
+            self.until_stage.last().map_or(0, |stage| stage.longest),
+        );
         let silence = match self.heartbeat {
             Some(beat) if beat <= work.longest.millis => beat + before + after,
             _ => before + work.longest.millis + after,
@@ -88,7 +115,9 @@ impl Lease {
             Some(beat) if beat <= work.longest.millis => 0,
             _ => self.after_write.shortest + work.shortest.millis,
         };
-        let since = stage.map_or(Some(0), |stage| self.until_stage.get(stage).map(|until| until.shortest));
+        let since = stage.map_or(Some(0), |stage| {
+            self.until_stage.get(stage).map(|until| until.shortest)
+        });
         since.is_some_and(|since| until_work_ends + since > self.length)
     }
 }
@@ -125,10 +154,17 @@ fn longest_lock(program: &Program, scope: Scope, step: DurationRange, work: u64)
 
 impl<'a> View<'a> {
     pub fn lease_may_expire(&self, task: TaskId) -> bool {
-        let (Some(lease), Some(owner)) = (&self.setup.timeouts.lease, self.world.tasks[task].record.owner) else {
+        let (Some(lease), Some(owner)) = (
+            &self.setup.timeouts.lease,
+            self.world.tasks[task].record.owner,
+        ) else {
             return false;
         };
-        let Some(hand) = self.world.hands_on(task).find(|&hand| self.setup.team.hands[hand].agent == owner) else {
+        let Some(hand) = self
+            .world
+            .hands_on(task)
+            .find(|&hand| self.setup.team.hands[hand].agent == owner)
+        else {
             return true;
         };
         // A holder that waits for its task to be let through polls it, and so is not silent.
@@ -147,7 +183,8 @@ impl<'a> View<'a> {
             Activity::Operating(Operation::Update, stage) => Some(usize::from(stage)),
             _ => return false,
         };
-        let is_owner = self.world.tasks[hand.task].record.owner == Some(self.setup.team.hands[id].agent);
+        let is_owner =
+            self.world.tasks[hand.task].record.owner == Some(self.setup.team.hands[id].agent);
         is_owner && lease.has_lapsed(self.setup.tasks[hand.task].work, stage)
     }
 
@@ -155,26 +192,43 @@ impl<'a> View<'a> {
     #[inline]
     pub fn awaited_lock(&self, id: HandId) -> Option<(Cell, AgentId)> {
         let mut taken = self.taken_locks(id);
-        let awaited = taken.find(|lock| !lock.stale_after.is_some_and(|patience| self.may_be_stale(lock, patience)));
+        let awaited = taken.find(|lock| {
+            !lock
+                .stale_after
+                .is_some_and(|patience| self.may_be_stale(lock, patience))
+        });
         awaited.map(|lock| (lock.cell, lock.holder))
+    }
+
+    #[inline]
+    fn next_locks(self, id: HandId) -> &'a [(Scope, Option<Duration>)] {
+        match self.world.hands[id].activity {
+            Activity::Operating(operation, stage) => {
+                &self.setup.program.stages(operation)[usize::from(stage)].locks
+            }
+            _ => &[],
+        }
     }
 
     /// The locks of the hand's next stage that are not free.
     #[inline]
     fn taken_locks(self, id: HandId) -> impl Iterator<Item = TakenLock> + use<'a> {
         let hand = &self.world.hands[id];
-        let locks = match hand.activity {
-            Activity::Operating(operation, stage) => &self.setup.program.stages(operation)[usize::from(stage)].locks[..],
-            _ => &[],
-        };
+        let locks = self.next_locks(id);
         locks.iter().filter_map(move |&(scope, stale_after)| {
             let cell = Cell::lock(scope, hand.task);
-            self.world.holder_of(cell).map(|holder| TakenLock { cell, scope, holder, stale_after })
+            self.world.holder_of(cell).map(|holder| TakenLock {
+                cell,
+                scope,
+                holder,
+                stale_after,
+            })
         })
     }
 
     fn may_be_stale(&self, lock: &TakenLock, patience: Duration) -> bool {
-        self.setup.timeouts.longest_locks[lock.scope as usize] > patience.millis || self.is_held_up(lock.holder)
+        self.setup.timeouts.longest_locks[lock.scope as usize] > patience.millis
+            || self.is_held_up(lock.holder)
     }
 
     /// Whether an agent is down, or waits for a lock behind agents that are down or in a circle.
@@ -183,8 +237,11 @@ impl<'a> View<'a> {
             if self.world.health[agent] != Health::Up {
                 return true;
             }
-            let mut locks = self.setup.team.agents[agent].hands().flat_map(|hand| self.taken_locks(hand));
-            let is_worth_following = |lock: &TakenLock| lock.holder != agent || self.setup.claims_max[agent] == 1;
+            let mut locks = self.setup.team.agents[agent]
+                .hands()
+                .flat_map(|hand| self.taken_locks(hand));
+            let is_worth_following =
+                |lock: &TakenLock| lock.holder != agent || self.setup.claims_max[agent] == 1;
             match locks.find(is_worth_following) {
                 Some(lock) => agent = lock.holder,
                 None => return false,
@@ -204,21 +261,41 @@ struct TakenLock {
 impl<O: Observer> Turn<'_, O> {
     pub fn expire_lease(&mut self, task: TaskId) {
         let before = self.world.tasks[task].record;
-        let after = Record { state: self.setup.machine().disconnect, owner: None, ..before };
+        let after = Record {
+            state: self.setup.machine().disconnect,
+            owner: None,
+            ..before
+        };
         self.overwrite(task, after);
-        self.tell(Event::Wrote { task, before, after });
+        self.tell(Event::Wrote {
+            task,
+            before,
+            after,
+        });
     }
 }
 
-/// The lock that the hand's next step would take from its holder, and how old it must be.
-#[inline]
-pub fn stale_lock(setup: &Setup, world: &World, hand: HandId) -> Option<(Cell, Duration)> {
-    View { setup, world }.taken_locks(hand).find_map(|lock| Some((lock.cell, lock.stale_after?)))
+/// The locks that the hand's next step would take from their holders, and how old each must be.
+pub fn stale_locks<'a>(
+    setup: &'a Setup,
+    world: &'a World,
+    hand: HandId,
+) -> impl Iterator<Item = (Cell, Duration)> + 'a {
+    View { setup, world }
+        .taken_locks(hand)
+        .filter_map(|lock| Some((lock.cell, lock.stale_after?)))
+}
+
+/// Whether the hand's next step takes a lock.
+pub fn needs_lock(setup: &Setup, world: &World, hand: HandId) -> bool {
+    !View { setup, world }.next_locks(hand).is_empty()
 }
 
 /// Whether the work on a task is sometimes, but not always, done within the lease.
 pub fn lease_is_a_gamble(setup: &Setup, task: TaskId) -> bool {
     let work = setup.tasks[task].work;
     let lease = setup.timeouts.lease.as_ref();
-    lease.is_some_and(|lease| lease.may_lapse(work) && !lease.has_lapsed(work, lease.until_stage.len().checked_sub(1)))
+    lease.is_some_and(|lease| {
+        lease.may_lapse(work) && !lease.has_lapsed(work, lease.until_stage.len().checked_sub(1))
+    })
 }

@@ -1,10 +1,10 @@
 //! Everything that can differ between two moments of a run.
 
+use super::Setup;
 use super::evidence::EvidenceSet;
 use super::index::Index;
 use super::program::{Notes, Operation};
 use super::team::{AgentId, HandId};
-use super::Setup;
 use crate::compile::{StateId, TaskId};
 use crate::model::{Fault, Kind, Scope};
 use crate::table::{Id, Table};
@@ -105,13 +105,20 @@ impl World {
         let tasks = setup.tasks.map(|plan| {
             let kind = setup.machine().states[plan.start].kind;
             Task {
-                record: Record { state: plan.start, ..Record::default() },
+                record: Record {
+                    state: plan.start,
+                    ..Record::default()
+                },
                 ever_finished: kind.is_finished(),
                 ever_completed: kind == Kind::Done,
                 ..Task::default()
             }
         });
-        let copies = if setup.copies_store { setup.team.hands.len() * tasks.len() } else { 0 };
+        let copies = if setup.copies_store {
+            setup.team.hands.len() * tasks.len()
+        } else {
+            0
+        };
         let mut world = Self {
             tasks,
             hands: setup.team.hands.map(|_| Hand::default()),
@@ -126,6 +133,10 @@ impl World {
         };
         world.rebuild_index(setup);
         world
+    }
+
+    pub fn finished_tasks(&self) -> usize {
+        self.tasks.len() - self.index.unfinished as usize
     }
 
     pub fn holder_of(&self, cell: Cell) -> Option<AgentId> {

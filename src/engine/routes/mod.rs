@@ -74,22 +74,36 @@ pub struct Queue {
 
 impl Routes {
     #[inline]
-    pub fn find(&self, class: ClassId, state: StateId, holder: Option<RoleId>, evidence: EvidenceSet) -> PlanId {
+    pub fn find(
+        &self,
+        class: ClassId,
+        state: StateId,
+        holder: Option<RoleId>,
+        evidence: EvidenceSet,
+    ) -> PlanId {
         let place = &self.places[self.place(class, state, holder)];
         if place.len() == 1 {
             return PlanId::from_index(place.start as usize);
         }
-        self.find_among(place.start as usize..place.end as usize, evidence.intersection(self.tracked))
+        self.find_among(
+            place.start as usize..place.end as usize,
+            evidence.intersection(self.tracked),
+        )
     }
 
     /// Races can give a task a mix of evidence that no route would. More evidence never closes a
     /// gate, so the best plan for a part of that mix is still legal.
     fn find_among(&self, place: Range<usize>, evidence: EvidenceSet) -> PlanId {
         let plans = &self.plans.iter().as_slice()[place.clone()];
-        let offset = plans.binary_search_by_key(&evidence, |plan| plan.evidence).unwrap_or_else(|_| {
-            let parts = (0..plans.len()).filter(|&at| plans[at].evidence.union(evidence) == evidence);
-            parts.min_by_key(|&at| (plans[at].distance.is_none(), plans[at].distance)).unwrap_or(0)
-        });
+        let offset = plans
+            .binary_search_by_key(&evidence, |plan| plan.evidence)
+            .unwrap_or_else(|_| {
+                let parts =
+                    (0..plans.len()).filter(|&at| plans[at].evidence.union(evidence) == evidence);
+                parts
+                    .min_by_key(|&at| (plans[at].distance.is_none(), plans[at].distance))
+                    .unwrap_or(0)
+            });
         PlanId::from_index(place.start + offset)
     }
 

@@ -70,7 +70,11 @@ impl Search<'_> {
             return None;
         }
         let tracked = self.tracked_evidence();
-        let graph = self.explore(&Terrain { classes: &classes, tracked, unworked: self.unworked_states() })?;
+        let graph = self.explore(&Terrain {
+            classes: &classes,
+            tracked,
+            unworked: self.unworked_states(),
+        })?;
         let measures = self.measure(&graph);
         let mut routes = Routes {
             classes,
@@ -97,13 +101,24 @@ impl Search<'_> {
     }
 
     fn tracked_evidence(&self) -> EvidenceSet {
-        let rejecting = self.machine.gates.iter().filter(|gate| gate.enforcement == Enforcement::Reject);
-        let mut pending: Vec<_> = rejecting.flat_map(|gate| gate.requires.iter().copied()).collect();
+        let rejecting = self
+            .machine
+            .gates
+            .iter()
+            .filter(|gate| gate.enforcement == Enforcement::Reject);
+        let mut pending: Vec<_> = rejecting
+            .flat_map(|gate| gate.requires.iter().copied())
+            .collect();
         let mut tracked = EvidenceSet::default();
         while let Some(id) = pending.pop() {
             if !tracked.contains(id) {
                 tracked = tracked.with(id);
-                pending.extend(self.machine.evidence[id].after.iter().map(|first| first.evidence));
+                pending.extend(
+                    self.machine.evidence[id]
+                        .after
+                        .iter()
+                        .map(|first| first.evidence),
+                );
             }
         }
         tracked
@@ -129,7 +144,12 @@ impl Search<'_> {
             for state in self.machine.states.ids() {
                 let holders = std::iter::once(None).chain(self.machine.roles.ids().map(Some));
                 let evidence = EvidenceSet::default();
-                pending.extend(holders.map(|holder| Situation { class, state, holder, evidence }));
+                pending.extend(holders.map(|holder| Situation {
+                    class,
+                    state,
+                    holder,
+                    evidence,
+                }));
             }
         }
         let mut graph = Graph::new();
@@ -143,7 +163,11 @@ impl Search<'_> {
             let edges = self.edges(terrain, situation);
             pending.extend(edges.iter().map(|edge| edge.to));
             if self.leases && situation.holder.is_some() {
-                pending.push(Situation { state: self.machine.disconnect, holder: None, ..situation });
+                pending.push(Situation {
+                    state: self.machine.disconnect,
+                    holder: None,
+                    ..situation
+                });
             }
             graph.insert(situation, edges);
         }
@@ -159,28 +183,53 @@ impl Search<'_> {
         for (role, declared) in self.machine.roles.entries() {
             let staffed = self.team.is_staffed(role);
             let in_phase = |phase| declared.phases.is_empty() || declared.phases.contains(&phase);
-            let has_task = from.holder.is_none_or(|holder| holder == role) && labels.phase.is_none_or(in_phase);
-            let given = from.evidence.after_giving(self.machine, from.state, Giver { role, has_task });
+            let has_task = from.holder.is_none_or(|holder| holder == role)
+                && labels.phase.is_none_or(in_phase);
+            let given =
+                from.evidence
+                    .after_giving(self.machine, from.state, Giver { role, has_task });
             let evidence = given.intersection(terrain.tracked);
             if staffed && evidence != from.evidence {
                 edges.push(Edge {
-                    by: Move { role, request: None },
+                    by: Move {
+                        role,
+                        request: None,
+                    },
                     to: Situation { evidence, ..from },
-                    cost: Distance { errands: 1, ..Distance::default() },
+                    cost: Distance {
+                        errands: 1,
+                        ..Distance::default()
+                    },
                     obstacle: None,
                 });
             }
             for (verb, state) in self.requests(from, role).filter(|_| has_task) {
-                let passage = Passage { labels, from: from.state, to: state, evidence };
+                let passage = Passage {
+                    labels,
+                    from: from.state,
+                    to: state,
+                    evidence,
+                };
                 let obstacle = match from.holder {
                     None if !staffed => Some(Obstacle::Unstaffed(role)),
-                    _ => self.gates.barring(self.machine, passage).map(Obstacle::Gate),
+                    _ => self
+                        .gates
+                        .barring(self.machine, passage)
+                        .map(Obstacle::Gate),
                 };
                 let finishes = self.machine.states[state].kind == Kind::Done;
                 let holder = matches!(verb, Verb::Claim | Verb::Continue).then_some(role);
                 edges.push(Edge {
-                    by: Move { role, request: Some((verb, state)) },
-                    to: Situation { class: from.class, state, holder, evidence },
+                    by: Move {
+                        role,
+                        request: Some((verb, state)),
+                    },
+                    to: Situation {
+                        class: from.class,
+                        state,
+                        holder,
+                        evidence,
+                    },
                     cost: Distance {
                         obstacles: obstacle.is_some().into(),
                         shortcuts: (finishes && terrain.unworked.contains(&from.state)).into(),
@@ -200,8 +249,12 @@ impl Search<'_> {
         let here = &states[from.state];
         // A task that was handed over into an active state is claimed where it stands.
         let handed_over = from.holder.is_none() && here.kind == Kind::Active;
-        let in_place = (handed_over && here.may_be_held_by(role)).then_some((Verb::Claim, from.state));
-        let exits = here.exits.iter().filter(move |exit| !handed_over && exit.to != from.state);
+        let in_place =
+            (handed_over && here.may_be_held_by(role)).then_some((Verb::Claim, from.state));
+        let exits = here
+            .exits
+            .iter()
+            .filter(move |exit| !handed_over && exit.to != from.state);
         in_place.into_iter().chain(exits.filter_map(move |exit| {
             let there = &states[exit.to];
             let verb = match (from.holder, there.may_be_held_by(role)) {
@@ -220,7 +273,9 @@ impl Search<'_> {
         let mut arriving: BTreeMap<Situation, Vec<(Situation, &Edge)>> = BTreeMap::new();
         let mut frontier = BinaryHeap::new();
         for (&from, edges) in graph {
-            edges.iter().for_each(|edge| arriving.entry(edge.to).or_default().push((from, edge)));
+            edges
+                .iter()
+                .for_each(|edge| arriving.entry(edge.to).or_default().push((from, edge)));
             if self.machine.states[from.state].kind == Kind::Done {
                 frontier.push(Reverse((Distance::default(), 0, from)));
             }
@@ -233,7 +288,11 @@ impl Search<'_> {
             measures.insert(situation, (distance, work));
             for (from, edge) in arriving.remove(&situation).unwrap_or_default() {
                 let works = edge.by.request.is_some() && situation.holder.is_some();
-                frontier.push(Reverse((distance.plus(edge.cost), work + u32::from(works), from)));
+                frontier.push(Reverse((
+                    distance.plus(edge.cost),
+                    work + u32::from(works),
+                    from,
+                )));
             }
         }
         measures
@@ -247,10 +306,22 @@ impl Search<'_> {
         ids: &mut BTreeMap<Queue, QueueId>,
     ) -> Vec<QueueId> {
         let mut queues = Vec::new();
-        for offered in moves.iter().filter(|offered| situation.holder != Some(offered.role)) {
-            let entered = offered.request.map(|(_, to)| to).filter(|&to| to != situation.state);
-            let limited = entered.filter(|&to| self.rules.occupancy_max(&self.machine.states[to]).is_some());
-            for (crew, _) in self.team.crews.entries().filter(|(_, crew)| crew.role == offered.role) {
+        for offered in moves
+            .iter()
+            .filter(|offered| situation.holder != Some(offered.role))
+        {
+            let entered = offered
+                .request
+                .map(|(_, to)| to)
+                .filter(|&to| to != situation.state);
+            let limited =
+                entered.filter(|&to| self.rules.occupancy_max(&self.machine.states[to]).is_some());
+            for (crew, _) in self
+                .team
+                .crews
+                .entries()
+                .filter(|(_, crew)| crew.role == offered.role)
+            {
                 let queue = Queue { crew, limited };
                 queues.push(*ids.entry(queue).or_insert_with(|| {
                     let id = routes.queues.push(queue);
@@ -266,7 +337,10 @@ impl Search<'_> {
 }
 
 fn plan(situation: &Situation, edges: &[Edge], measures: &Measures) -> Plan {
-    let mut plan = Plan { evidence: situation.evidence, ..Plan::default() };
+    let mut plan = Plan {
+        evidence: situation.evidence,
+        ..Plan::default()
+    };
     let Some(&(shortest, work_ahead)) = measures.get(situation) else {
         return plan;
     };
@@ -274,11 +348,17 @@ fn plan(situation: &Situation, edges: &[Edge], measures: &Measures) -> Plan {
     let through = |edge: &Edge| measures.get(&edge.to).map(|(rest, _)| rest.plus(edge.cost));
     // A role that could save an errand by taking the task must not keep it from all the others.
     let is_equal_claim = |edge: &Edge| {
-        let ignoring_errands = |distance| Distance { errands: 0, ..distance };
+        let ignoring_errands = |distance| Distance {
+            errands: 0,
+            ..distance
+        };
         matches!(edge.by.request, Some((Verb::Claim, _)))
             && through(edge).map(ignoring_errands) == Some(ignoring_errands(shortest))
     };
-    for edge in edges.iter().filter(|edge| through(edge) == Some(shortest) || is_equal_claim(edge)) {
+    for edge in edges
+        .iter()
+        .filter(|edge| through(edge) == Some(shortest) || is_equal_claim(edge))
+    {
         match edge.obstacle {
             None => plan.moves.push(edge.by),
             obstacle => plan.obstacle = plan.obstacle.or(obstacle),

@@ -16,10 +16,18 @@ pub struct Strict {
 
 impl Strict {
     pub fn new(machine: &Machine) -> Self {
-        Self { gates: Gates::new(machine, true) }
+        Self {
+            gates: Gates::new(machine, true),
+        }
     }
 
-    fn barring(&self, store: &impl Store, task: TaskId, record: Record, to: StateId) -> Option<GateId> {
+    fn barring(
+        &self,
+        store: &impl Store,
+        task: TaskId,
+        record: Record,
+        to: StateId,
+    ) -> Option<GateId> {
         let passage = Passage {
             labels: store.labels(task),
             from: record.state,
@@ -49,7 +57,10 @@ impl Strict {
             return None;
         }
         let states = &store.machine().states;
-        let is_open = |state, to| self.barring(store, parent, Record { state, ..record }, to).is_none();
+        let is_open = |state, to| {
+            self.barring(store, parent, Record { state, ..record }, to)
+                .is_none()
+        };
         let mut seen = BTreeSet::from([record.state]);
         let mut frontier = VecDeque::from([record.state]);
         while let Some(state) = frontier.pop_front() {
@@ -68,13 +79,22 @@ impl Strict {
 impl Rules for Strict {
     #[inline]
     fn ready(&self, store: &impl Store, task: TaskId) -> bool {
-        let finished = store.machine().states[store.record(task).state].kind.is_finished();
+        let finished = store.machine().states[store.record(task).state]
+            .kind
+            .is_finished();
         !finished && !store.is_held_back(task) && !store.has_open_children(task)
     }
 
     #[inline]
     fn judge(&self, store: &impl Store, request: &Request) -> Result<(), Refusal> {
-        let &Request { caller, task, verb, from, to, .. } = request;
+        let &Request {
+            caller,
+            task,
+            verb,
+            from,
+            to,
+            ..
+        } = request;
         let record = store.record(task);
         let states = &store.machine().states;
         let unless = |condition: bool, refusal| if condition { Ok(()) } else { Err(refusal) };
@@ -92,9 +112,14 @@ impl Rules for Strict {
         if let Some(gate) = self.barring(store, task, Record { evidence, ..record }, to) {
             return Err(Refusal::Gate(gate));
         }
-        let has_room = self.occupancy_max(&states[to]).is_none_or(|limit| store.occupancy(to) < limit);
+        let has_room = self
+            .occupancy_max(&states[to])
+            .is_none_or(|limit| store.occupancy(to) < limit);
         unless(from == to || has_room, Refusal::StateFull)?;
-        unless(verb != Verb::Claim || mine || store.can_claim_more(caller), Refusal::TooManyClaims)
+        unless(
+            verb != Verb::Claim || mine || store.can_claim_more(caller),
+            Refusal::TooManyClaims,
+        )
     }
 
     #[inline]
@@ -106,7 +131,14 @@ impl Rules for Strict {
             Verb::Advance | Verb::Release => None,
         };
         let evidence = before.evidence.union(request.evidence);
-        store.put(request.task, Record { state: request.to, owner, evidence });
+        store.put(
+            request.task,
+            Record {
+                state: request.to,
+                owner,
+                evidence,
+            },
+        );
         if !store.view().parents(request.task).is_empty() {
             self.roll_up(store, request.task);
         }

@@ -1,0 +1,226 @@
+//! Plays a stored trace, and compares each line with what the engine does.
+
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+
+use super::trace::{Deed, Header, Line, TRACE_FORMAT};
+use super::{Playback, wind_down};
+use crate::compile::TaskId;
+use crate::engine::{self, Action, Actor, AgentId, NamedStep, Setup};
+use crate::model::Property;
+
+/// A file that is not a trace, or not one that this version can read.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Malformed {
+    pub line: usize,
+    pub message: String,
+}
+
+pub struct Trace {
+    pub header: Header,
+    header_line: usize,
+    /// Each with its line number.
+    lines: Vec<(usize, Line)>,
+}
+
+/// The first place at which a trace and the engine disagree.
+#[derive(Debug)]
+pub struct Divergence {
+    pub line: usize,
+    pub difference: Difference,
+}
+
+#[derive(Debug)]
+pub enum Difference {
+    /// The step cannot be taken. Carries what the agent would do instead, if anything.
+    Impossible {
+        recorded: Deed,
+        instead: Option<Deed>,
+    },
+    Effects {
+        recorded: Box<Line>,
+        replayed: Box<Line>,
+    },
+    /// The header promises another number of steps.
+    Length {
+        promised: usize,
+        found: usize,
+    },
+    NotViolated(Property),
+}
+
+impl Trace {
+    pub fn parse(text: &str) -> Result<Self, Malformed> {
+        #[derive(serde::Deserialize)]
+        struct Format {
+            flowlock_trace: u32,
+        }
+        let numbered = (1..).zip(text.trim_start_matches('\u{feff}').lines());
+        let mut lines = numbered.filter(|(_, line)| !line.trim().is_empty());
+        let first = lines.next().unwrap_or((1, ""));
+        let malformed = |message| Malformed {
+            line: first.0,
+            message,
+        };
+        let Format {
+            flowlock_trace: format,
+        } = parse_line(first).map_err(|_| {
+            malformed("this is not a trace: `flowlock simulate --trace FILE` writes one".to_owned())
+        })?;
+        if format != TRACE_FORMAT {
+            return Err(malformed(format!(
+                "the trace has format {format}, and this version reads format {TRACE_FORMAT}: use a newer flowlock"
+            )));
+        }
+        Ok(Self {
+            header: parse_line(first)?,
+            header_line: first.0,
+            lines: lines
+                .map(|line| Ok((line.0, parse_line(line)?)))
+                .collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// Plays as far as the trace and the engine agree.
+    pub fn play<'a>(&self, setup: &'a Setup) -> (Playback<'a>, Option<Divergence>) {
+        let names = Names::new(setup);
+        let mut playback = Playback::of(setup, []);
+        for (line, recorded) in &self.lines {
+            if let Some(difference) = play_line(&mut playback, &names, recorded) {
+                return (
+                    playback,
+                    Some(Divergence {
+                        line: *line,
+                        difference,
+                    }),
+                );
+            }
+        }
+        let divergence = self.check_header(&playback);
+        (playback, divergence)
+    }
+
+    fn check_header(&self, playback: &Playback) -> Option<Divergence> {
+        let (promised, found) = (self.header.steps, self.lines.len());
+        if promised != found {
+            let after_last = self
+                .lines
+                .last()
+                .map_or(self.header_line, |(line, _)| *line)
+                + 1;
+            let line = self
+                .lines
+                .get(promised)
+                .map_or(after_last, |(line, _)| *line);
+            return Some(Divergence {
+                line,
+                difference: Difference::Length { promised, found },
+            });
+        }
+        let is_shown = |&property: &Property| match property {
+            Property::Finishes => wind_down(playback.setup, &mut playback.world.clone()).1,
+            _ => playback
+                .violations()
+                .any(|violation| violation.property() == property),
+        };
+        let missing = self
+            .header
+            .violates
+            .filter(|property| !is_shown(property))?;
+        Some(Divergence {
+            line: self.header_line,
+            difference: Difference::NotViolated(missing),
+        })
+    }
+}
+
+fn parse_line<T: DeserializeOwned>((line, text): (usize, &str)) -> Result<T, Malformed> {
+    serde_json::from_str(text).map_err(|error| {
+        let cause = error.to_string().replace(" at line 1 column", " at column");
+        Malformed {
+            line,
+            message: format!("the line is damaged ({cause}): store the run again"),
+        }
+    })
+}
+
+fn play_line(playback: &mut Playback, names: &Names, recorded: &Line) -> Option<Difference> {
+    let setup = playback.setup;
+    let actor = names.actor(setup, &recorded.deed);
+    let task = recorded
+        .deed
+        .task
+        .as_ref()
+        .and_then(|name| names.tasks.get(name.as_str()).copied());
+    let possible = |actor| {
+        let world = &playback.world;
+        (0..engine::picks(setup, world, actor))
+            .map(move |pick| NamedStep::new(setup, world, actor, pick))
+    };
+    // A look can have a pick for every task, so it is tried by name before the picks are listed.
+    let look = actor.map(|actor| NamedStep {
+        actor,
+        task,
+        action: Action::Look,
+    });
+    let mut candidates = look.into_iter().chain(actor.into_iter().flat_map(possible));
+    let step = candidates.find(|&step| Deed::new(setup, step) == recorded.deed);
+    let instead = actor
+        .and_then(|actor| possible(actor).next())
+        .map(|step| Deed::new(setup, step));
+    let Some(scene) = step.and_then(|step| playback.play(step)) else {
+        return Some(Difference::Impossible {
+            recorded: recorded.deed.clone(),
+            instead,
+        });
+    };
+    let replayed = Line::new(setup, scene);
+    (replayed != *recorded).then(|| Difference::Effects {
+        recorded: Box::new(recorded.clone()),
+        replayed: Box::new(replayed),
+    })
+}
+
+struct Names<'a> {
+    agents: BTreeMap<&'a str, AgentId>,
+    tasks: BTreeMap<&'a str, TaskId>,
+}
+
+impl<'a> Names<'a> {
+    fn new(setup: &'a Setup) -> Self {
+        Self {
+            agents: setup
+                .team
+                .agents
+                .ids()
+                .map(|id| (setup.agent_name(id), id))
+                .collect(),
+            tasks: setup
+                .tasks
+                .ids()
+                .map(|id| (setup.task_name(id), id))
+                .collect(),
+        }
+    }
+
+    fn actor(&self, setup: &Setup, deed: &Deed) -> Option<Actor> {
+        let Some(agent) = &deed.agent else {
+            return self
+                .tasks
+                .get(deed.task.as_deref()?)
+                .copied()
+                .map(Actor::Lease);
+        };
+        let agent = *self.agents.get(agent.as_str())?;
+        match deed.step.as_str() {
+            "crash" => Some(Actor::Crash(agent)),
+            "stall" => Some(Actor::Stall(agent)),
+            "resume" => Some(Actor::Resume(agent)),
+            _ => setup.team.agents[agent]
+                .hands()
+                .nth(deed.hand.unwrap_or(1).checked_sub(1)?)
+                .map(Actor::Hand),
+        }
+    }
+}

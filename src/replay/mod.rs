@@ -1,0 +1,82 @@
+//! The driver that takes steps that are already known.
+
+mod compare;
+mod futility;
+mod trace;
+mod wind_down;
+
+pub use compare::{Difference, Divergence, Trace};
+pub use futility::{Futility, steps_max};
+pub use trace::{Line, write_trace};
+pub use wind_down::wind_down;
+
+use crate::engine::{self, Event, NamedStep, Setup, Violation, World};
+use crate::model::Property;
+
+/// Steps that lead from the start to a violation.
+#[derive(Clone, Debug)]
+pub struct Counterexample {
+    pub property: Property,
+    pub steps: Vec<NamedStep>,
+    /// For `finishes`: what the agents can still do afterwards, until they stop or go in circles.
+    pub aftermath: Vec<NamedStep>,
+}
+
+impl Counterexample {
+    pub fn all_steps(&self) -> impl Iterator<Item = NamedStep> {
+        self.steps.iter().chain(&self.aftermath).copied()
+    }
+}
+
+/// A step, and what came of it.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub step: NamedStep,
+    pub events: Vec<Event>,
+}
+
+impl Scene {
+    pub fn violations(&self) -> impl Iterator<Item = Violation> {
+        self.events.iter().filter_map(|event| match event {
+            Event::Violated(violation) => Some(*violation),
+            _ => None,
+        })
+    }
+}
+
+/// A run, played from the start.
+pub struct Playback<'a> {
+    pub setup: &'a Setup,
+    pub world: World,
+    pub scenes: Vec<Scene>,
+}
+
+impl<'a> Playback<'a> {
+    /// Stops at a step that cannot be taken.
+    pub fn of(setup: &'a Setup, steps: impl IntoIterator<Item = NamedStep>) -> Self {
+        let mut playback = Self {
+            setup,
+            world: World::new(setup),
+            scenes: Vec::new(),
+        };
+        for step in steps {
+            if playback.play(step).is_none() {
+                break;
+            }
+        }
+        playback
+    }
+
+    pub fn violations(&self) -> impl Iterator<Item = Violation> {
+        self.scenes.iter().flat_map(Scene::violations)
+    }
+
+    /// Takes the step, if it can be taken now.
+    pub fn play(&mut self, step: NamedStep) -> Option<&Scene> {
+        let pick = step.pick(self.setup, &self.world)?;
+        let mut events = Vec::new();
+        engine::step(self.setup, &mut self.world, step.actor, pick, &mut events);
+        self.scenes.push(Scene { step, events });
+        self.scenes.last()
+    }
+}

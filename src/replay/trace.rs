@@ -1,0 +1,155 @@
+//! Stored runs: a header that holds the whole setup, then one JSON line for each step.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Playback, Scene};
+use crate::engine::{Action, Actor, Event, NamedStep, Setup};
+use crate::load::Bundle;
+use crate::model::Property;
+use crate::table::Id;
+
+pub const TRACE_FORMAT: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Header {
+    pub flowlock_trace: u32,
+    /// The version that wrote it.
+    pub version: String,
+    /// The property that the run is stored for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub violates: Option<Property>,
+    /// How many lines follow, so that a file that was cut short is noticed.
+    pub steps: usize,
+    pub setup: Bundle,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Line {
+    #[serde(flatten)]
+    pub deed: Deed,
+    #[serde(flatten)]
+    pub effects: Effects,
+}
+
+/// Who does what. Numbers count from 1.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Deed {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    /// Which of its tasks, for an agent that can hold several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hand: Option<usize>,
+    pub step: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stage: Option<u16>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
+    /// Which way the rules settle a request where they are arbitrary, if not the first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variant: Option<u16>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Effects {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub writes: Vec<Write>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub refused: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub violates: Vec<Property>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Write {
+    pub task: String,
+    pub state: String,
+    pub owner: Option<String>,
+}
+
+/// The text of a trace file.
+pub fn write_trace(playback: &Playback, violates: Option<Property>, bundle: &Bundle) -> String {
+    let header = Header {
+        flowlock_trace: TRACE_FORMAT,
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        violates,
+        steps: playback.scenes.len(),
+        setup: bundle.clone(),
+    };
+    let lines = playback
+        .scenes
+        .iter()
+        .map(|scene| serde_json::json!(Line::new(playback.setup, scene)));
+    let all = std::iter::once(serde_json::json!(header)).chain(lines);
+    all.map(|line| format!("{line}\n")).collect()
+}
+
+impl Line {
+    pub fn new(setup: &Setup, scene: &Scene) -> Self {
+        let mut effects = Effects::default();
+        for &event in &scene.events {
+            match event {
+                Event::Wrote { task, after, .. } => effects.writes.push(Write {
+                    task: setup.task_name(task).to_owned(),
+                    state: setup.state_name(after.state).to_owned(),
+                    owner: after.owner.map(|agent| setup.agent_name(agent).to_owned()),
+                }),
+                Event::Refused(_) => effects.refused = true,
+                Event::Violated(violation) => effects.violates.push(violation.property()),
+                _ => {}
+            }
+        }
+        Self {
+            deed: Deed::new(setup, scene.step),
+            effects,
+        }
+    }
+}
+
+impl Deed {
+    pub fn new(setup: &Setup, step: NamedStep) -> Self {
+        let mut deed = Self {
+            agent: step
+                .actor
+                .agent(setup)
+                .map(|agent| setup.agent_name(agent).to_owned()),
+            task: step.task.map(|task| setup.task_name(task).to_owned()),
+            ..Self::default()
+        };
+        if let Actor::Hand(hand) = step.actor {
+            let owner = setup.team.hands[hand];
+            let first = setup.team.agents[owner.agent]
+                .hands()
+                .next()
+                .unwrap_or(hand);
+            deed.hand = (owner.hands > 1).then(|| hand.index() - first.index() + 1);
+        }
+        deed.step = match (step.action, step.actor) {
+            (Action::Look, _) => "look",
+            (Action::Choose(choice), _) => {
+                let target = choice.and_then(|choice| choice.target);
+                deed.to = target.map(|state| setup.state_name(state).to_owned());
+                deed.variant = choice
+                    .map(|choice| choice.rules_pick + 1)
+                    .filter(|&variant| variant > 1);
+                "choose"
+            }
+            (Action::Stage(operation, stage), _) => {
+                deed.stage = Some(stage + 1);
+                crate::model::Keyword::name(operation)
+            }
+            (Action::Unlock, _) => "unlock",
+            (Action::Work, _) => "work",
+            (Action::StopWaiting, _) => "stop-waiting",
+            (Action::Attach, _) => "give-evidence",
+            (Action::Happen, Actor::Crash(_)) => "crash",
+            (Action::Happen, Actor::Stall(_)) => "stall",
+            (Action::Happen, Actor::Resume(_)) => "resume",
+            (Action::Happen, Actor::Lease(_) | Actor::Hand(_)) => "lease-ends",
+        }
+        .to_owned();
+        deed
+    }
+}

@@ -1,0 +1,119 @@
+//! The `race` fault: holds one agent inside an operation while another goes for the same record.
+
+use super::dice::Dice;
+use crate::compile::TaskId;
+use crate::engine::{Activity, HandId, Operation, Setup, World};
+use crate::model::Fault;
+
+#[derive(Default)]
+pub struct Races {
+    /// The number of the step from which each race looks for its chance, the soonest last.
+    ahead: Vec<u64>,
+    hold: Option<Hold>,
+    /// The hand that was held last, until it has taken the step that it was held before.
+    released: Option<HandId>,
+}
+
+#[derive(Clone, Copy)]
+struct Hold {
+    hand: HandId,
+    task: TaskId,
+    /// The held operation touches the whole store, so any other is a rival.
+    any_task: bool,
+}
+
+impl Races {
+    pub fn plan(&mut self, setup: &Setup, steps: u64, dice: &mut Dice) {
+        // The start gets a third of the races: in a narrow graph it may be the only moment at
+        // which two agents are free.
+        let moment = |_| {
+            if dice.below(3) == 0 {
+                0
+            } else {
+                dice.below(steps)
+            }
+        };
+        self.ahead.clear();
+        self.ahead
+            .extend((0..setup.budget(Fault::Race)).map(moment));
+        self.ahead.sort_unstable_by(|a, b| b.cmp(a));
+        (self.hold, self.released) = (None, None);
+    }
+
+    /// Decides whether to hold a hand instead of letting it take this step.
+    #[inline]
+    pub fn holds(
+        &mut self,
+        setup: &Setup,
+        world: &World,
+        hand: HandId,
+        step: u64,
+        dice: &mut Dice,
+    ) -> bool {
+        let is_due = self.ahead.last().is_some_and(|&due| due <= step);
+        is_due && self.hold.is_none() && self.try_to_hold(setup, world, hand, dice)
+    }
+
+    fn try_to_hold(&mut self, setup: &Setup, world: &World, hand: HandId, dice: &mut Dice) -> bool {
+        if self
+            .released
+            .take_if(|released| *released == hand)
+            .is_some()
+        {
+            return false;
+        }
+        let Activity::Operating(operation, stage) = world.hands[hand].activity else {
+            return false;
+        };
+        // A claim begins with the look that chose its task, so it has a gap before its first stage.
+        let is_inside = stage > 0 || operation == Operation::Claim;
+        let hold = Hold {
+            hand,
+            task: world.hands[hand].task,
+            any_task: setup.program.touches_all(operation),
+        };
+        // These odds make each of the operation's gaps equally likely.
+        let gaps_left = setup.program.stages(operation).len() - usize::from(stage);
+        if !is_inside || !hold.can_be_contested(setup, world) || dice.below(gaps_left as u64) > 0 {
+            return false;
+        }
+        self.ahead.pop();
+        self.hold = Some(hold);
+        true
+    }
+
+    /// The task that every agent should go for if it can.
+    #[inline]
+    pub fn contested_task(&self) -> Option<TaskId> {
+        self.hold
+            .filter(|hold| !hold.any_task)
+            .map(|hold| hold.task)
+    }
+
+    #[inline]
+    pub fn is_holding(&self) -> bool {
+        self.hold.is_some()
+    }
+
+    /// Whether the race has run its course. `halted` is the task of an operation that has just
+    /// ended, or has had to stop and wait.
+    pub fn is_over(&self, setup: &Setup, world: &World, halted: Option<TaskId>) -> bool {
+        self.hold.is_some_and(|hold| {
+            halted.is_some_and(|task| hold.any_task || task == hold.task)
+                || !hold.can_be_contested(setup, world)
+        })
+    }
+
+    pub fn release(&mut self) -> Option<HandId> {
+        self.released = Some(self.hold.take()?.hand);
+        self.released
+    }
+}
+
+impl Hold {
+    fn can_be_contested(&self, setup: &Setup, world: &World) -> bool {
+        self.any_task && setup.team.agents.len() > 1
+            || world.hands_on(self.task).any(|other| other != self.hand)
+            || world.is_offered_to_others(setup, self.task, self.hand)
+    }
+}
