@@ -1,3 +1,5 @@
 //! The `flowlock` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    flowlock::cli::main()
+}

@@ -1,1 +1,288 @@
 //! Decides what to lint, and gathers the findings.
+
+mod allow;
+mod file;
+mod group;
+mod overlay;
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+pub use self::allow::rule;
+
+use crate::compile::{RoleId, TaskGraph};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::lint;
+use crate::load::{self, Combination, Failure, Library, Stack};
+use crate::load::{Category, Files};
+use crate::model::RuleSet;
+use crate::source::{Sources, Span};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Applied to every workflow, instead of trying the combinations that the files suggest.
+    pub overlays: Vec<String>,
+    pub rules: Option<RuleSet>,
+    /// The rules whose findings are left out.
+    pub allow: Vec<&'static str>,
+}
+
+#[derive(Debug)]
+pub struct Report {
+    pub sources: Sources,
+    /// In the order of the files.
+    pub findings: Vec<Finding>,
+    pub coverage: Coverage,
+    /// The totals over the task lists, if there were any.
+    pub graph: Option<GraphCounts>,
+    /// A search reached its limit, so there may be more to find.
+    pub inconclusive: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub diagnostic: Diagnostic,
+    /// The smallest combination that shows it, if it takes a machine to see.
+    pub combination: Option<CombinationNames>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct CombinationNames {
+    pub workflow: String,
+    pub overlays: Vec<String>,
+}
+
+/// What was checked.
+#[derive(Clone, Debug, Default)]
+pub struct Coverage {
+    definitions: BTreeSet<(Category, Span)>,
+    /// How many machines were linted.
+    pub combinations: usize,
+    /// Sentences on what was chosen or left out.
+    pub remarks: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct GraphCounts {
+    pub tasks: usize,
+    pub blocking_edges: usize,
+    pub parent_child_edges: usize,
+}
+
+/// Checks files, folders and named definitions.
+pub fn run(files: &dyn Files, targets: &[String], options: &Options) -> Result<Report, Failure> {
+    let mut checker = Checker::new(files, options);
+    checker.check_targets(targets);
+    checker.finish()
+}
+
+/// Checks one workflow with the overlays in the options. It gives what was compiled only if the
+/// files have no errors, which leaves the lints' findings for the caller to weigh.
+pub fn combination(
+    files: &dyn Files,
+    workflow: &str,
+    options: &Options,
+) -> Result<(Option<(Stack, Combination)>, Report), Failure> {
+    let mut checker = Checker::new(files, options);
+    let library = &mut checker.library;
+    let stack = library.requested_stack(workflow, &options.overlays, options.rules);
+    let combination = stack.as_ref().and_then(|it| it.compile(&mut library.diagnostics));
+    let is_valid = !library.diagnostics.iter().any(Diagnostic::is_error);
+    let compiled = stack.zip(combination);
+    if let Some((stack, combination)) = &compiled {
+        checker.cover(stack);
+        let trial = checker.lint(stack, combination, None);
+        checker.keep(trial);
+    }
+    Ok((compiled.filter(|_| is_valid), checker.finish()?))
+}
+
+impl Report {
+    /// A report of the errors that kept something from loading.
+    pub fn of_diagnostics(sources: Sources, diagnostics: Vec<Diagnostic>) -> Self {
+        Self {
+            sources,
+            findings: diagnostics.into_iter().map(Finding::from).collect(),
+            coverage: Coverage::default(),
+            graph: None,
+            inconclusive: false,
+        }
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        let findings = self.findings.iter();
+        findings.filter(|it| it.diagnostic.severity == severity).count()
+    }
+}
+
+impl From<Diagnostic> for Finding {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self {
+            diagnostic,
+            combination: None,
+        }
+    }
+}
+
+impl Coverage {
+    pub fn count(&self, category: Category) -> usize {
+        self.definitions.iter().filter(|(it, _)| *it == category).count()
+    }
+}
+
+/// What one combination gave, before it is decided whether that is worth reporting.
+#[derive(Default)]
+struct Trial {
+    findings: Vec<Finding>,
+    /// How many of them are errors of the compiler's, which mean that the parts do not fit.
+    misfits: usize,
+    is_linted: bool,
+    inconclusive: bool,
+}
+
+impl Trial {
+    fn fits(&self) -> bool {
+        self.misfits == 0
+    }
+
+    /// Leaves only what a smaller combination does not show.
+    fn without(mut self, smaller: &Self) -> Self {
+        let key = |Finding { diagnostic, .. }: &Finding| {
+            (diagnostic.span, diagnostic.rule, diagnostic.subject.clone())
+        };
+        let known: BTreeSet<_> = smaller.findings.iter().map(key).collect();
+        self.findings.retain(|finding| !known.contains(&key(finding)));
+        self.misfits = self.misfits.saturating_sub(smaller.misfits);
+        self
+    }
+}
+
+struct Checker<'a> {
+    library: Library<'a>,
+    options: &'a Options,
+    causes: group::Causes,
+    coverage: Coverage,
+    graph: Option<GraphCounts>,
+    inconclusive: bool,
+}
+
+impl<'a> Checker<'a> {
+    fn new(files: &'a dyn Files, options: &'a Options) -> Self {
+        Self {
+            library: Library::new(files),
+            options,
+            causes: group::Causes::default(),
+            coverage: Coverage::default(),
+            graph: None,
+            inconclusive: false,
+        }
+    }
+
+    fn finish(mut self) -> Result<Report, Failure> {
+        let (sources, diagnostics) = self.library.finish()?;
+        for diagnostic in diagnostics {
+            self.causes.add(diagnostic.into());
+        }
+        let mut findings = self.causes.into_findings();
+        findings.retain(|Finding { diagnostic, .. }| !(allow::can_be_allowed(diagnostic) && self.options.allow.contains(&diagnostic.rule)));
+        Ok(Report {
+            findings: group::by_mistake(findings),
+            sources,
+            coverage: self.coverage,
+            graph: self.graph,
+            inconclusive: self.inconclusive,
+        })
+    }
+
+    fn check_stack(&mut self, stack: &Stack) {
+        self.cover(stack);
+        let trial = self.try_stack(stack);
+        self.keep(trial);
+    }
+
+    fn try_stack(&mut self, stack: &Stack) -> Trial {
+        if self.is_broken(stack) {
+            // The library knows which errors only echo a syntax error.
+            stack.compile(&mut self.library.diagnostics);
+            return Trial::default();
+        }
+        let mut diagnostics = Vec::new();
+        let combination = stack.compile(&mut diagnostics);
+        load::drop_repeats(&mut diagnostics);
+        let mut trial = combination.map_or_else(Trial::default, |it| self.lint(stack, &it, None));
+        trial.misfits = diagnostics.iter().filter(|it| it.is_error()).count();
+        trial.findings.extend(findings(stack, diagnostics));
+        trial
+    }
+
+    fn lint(&self, stack: &Stack, combination: &Combination, staffed: Option<&[RoleId]>) -> Trial {
+        if combination.is_damaged || self.is_broken(stack) {
+            return Trial::default();
+        }
+        let outcome = lint::run(&lint::Subject {
+            machine: &combination.machine,
+            base: &combination.base,
+            definitions: &stack.definitions().collect::<Vec<_>>(),
+            staffed,
+            sources: &self.library.sources,
+            config: stack.config.as_deref(),
+        });
+        Trial {
+            findings: findings(stack, outcome.diagnostics).collect(),
+            misfits: 0,
+            is_linted: true,
+            inconclusive: outcome.inconclusive,
+        }
+    }
+
+    fn is_broken(&self, stack: &Stack) -> bool {
+        let mut definitions = stack.lineages().flat_map(|it| it.nearest_first());
+        definitions.any(|it| self.library.document(it.name.span.file).is_broken)
+    }
+
+    fn keep(&mut self, trial: Trial) {
+        self.coverage.combinations += usize::from(trial.is_linted);
+        self.inconclusive |= trial.inconclusive;
+        trial.findings.into_iter().for_each(|finding| self.causes.add(finding));
+    }
+
+    /// Notes that a definition is being checked, and says whether that is the first time.
+    fn note(&mut self, category: Category, name: Span) -> bool {
+        self.coverage.definitions.insert((category, name))
+    }
+
+    fn remark(&mut self, remark: impl Into<String>) {
+        let remark = remark.into();
+        if !self.coverage.remarks.contains(&remark) {
+            self.coverage.remarks.push(remark);
+        }
+    }
+
+    fn cover(&mut self, stack: &Stack) {
+        self.note(Category::Workflow, stack.workflow.own.name.span);
+        for overlay in &stack.overlays {
+            self.note(Category::Overlay, overlay.own.name.span);
+        }
+    }
+
+    fn count(&mut self, graph: &TaskGraph) {
+        let counts = self.graph.get_or_insert_default();
+        counts.tasks += graph.tasks.len();
+        for task in graph.tasks.iter() {
+            counts.blocking_edges += task.blockers.len();
+            counts.parent_child_edges += task.children.len();
+        }
+    }
+}
+
+fn findings(stack: &Stack, diagnostics: Vec<Diagnostic>) -> impl Iterator<Item = Finding> + use<> {
+    let names = CombinationNames {
+        workflow: stack.workflow.own.name.value.clone(),
+        overlays: stack.overlays.iter().map(|it| it.own.name.value.clone()).collect(),
+    };
+    diagnostics.into_iter().map(move |diagnostic| Finding {
+        diagnostic,
+        combination: Some(names.clone()),
+    })
+}

@@ -1,1 +1,51 @@
 //! The command line.
+
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "this is the one module that touches files, clocks and the terminal"
+)]
+
+mod check;
+mod compile;
+mod disk;
+mod list;
+mod options;
+mod output;
+mod setup;
+mod status;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+const AFTER_HELP: &str = "\
+Exit status:
+  0  nothing wrong
+  1  a finding
+  2  bad usage, or a file that cannot be opened
+  3  inconclusive";
+
+/// Checks the workflows of coding-agent teams and simulates their claim races
+#[derive(Parser)]
+#[command(name = "flowlock", version, after_help = AFTER_HELP, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Arguments),
+    Compile(compile::Arguments),
+    List(list::Arguments),
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    status::exit_code(match Arguments::parse().command {
+        Command::Check(arguments) => check::run(arguments),
+        Command::Compile(arguments) => compile::run(arguments),
+        Command::List(arguments) => list::run(&arguments),
+    })
+}

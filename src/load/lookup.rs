@@ -93,6 +93,15 @@ impl Library<'_> {
         self.shelves::<W>(None).flat_map(|shelf| &shelf.all)
     }
 
+    pub fn names<W: Wanted>(&self) -> impl Iterator<Item = &str> {
+        self.shelves::<W>(None).flat_map(Shelf::names)
+    }
+
+    /// The definition that a name in the arguments stands for, if any.
+    pub fn named<W: Wanted>(&self, name: &str) -> Option<Found<W>> {
+        self.shelves::<W>(None).find_map(|shelf| shelf.get(name)).cloned()
+    }
+
     pub fn lineage<W: Wanted>(&mut self, own: Found<W>) -> Option<Lineage<W::Definition>> {
         let mut chain = vec![own];
         while let Some(child) = chain.last().cloned() {

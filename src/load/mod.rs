@@ -15,11 +15,12 @@ mod scenario;
 mod tests;
 
 pub use bundle::Bundle;
-pub use catalog::{Category, standard_definitions};
+pub use catalog::{Category, StandardDefinition, standard_definitions};
 pub use combination::{Combination, Stack};
 pub use files::{Files, MemoryFiles, file_name, join};
 pub use library::{Content, Library};
 pub use lookup::{Overlay, Protocol, Reference, Scenario, Tasks, Wanted, Workflow};
+pub use noise::drop_repeats;
 pub use request::Request;
 
 use crate::compile;

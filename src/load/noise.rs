@@ -25,16 +25,19 @@ pub fn remove(diagnostics: &mut Vec<Diagnostic>, sources: &Sources) {
         .flat_map(|(&file, lines)| maybe_declared(&sources[file].text, lines))
         .collect();
 
-    let mut seen = BTreeSet::new();
-    diagnostics.retain(|diagnostic| {
-        let is_echo = match diagnostic.rule {
-            "unknown-name" => doubtful.contains(diagnostic.subject.as_str()),
-            "invalid-definition" => broken_lines.contains_key(&diagnostic.span.file),
-            _ => false,
-        };
-        !is_echo && seen.insert((diagnostic.span, diagnostic.message.clone()))
+    diagnostics.retain(|diagnostic| match diagnostic.rule {
+        "unknown-name" => !doubtful.contains(diagnostic.subject.as_str()),
+        "invalid-definition" => !broken_lines.contains_key(&diagnostic.span.file),
+        _ => true,
     });
+    drop_repeats(diagnostics);
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+}
+
+/// A workflow is compiled alone and with its overlays, and has the same errors both times.
+pub fn drop_repeats(diagnostics: &mut Vec<Diagnostic>) {
+    let mut seen = BTreeSet::new();
+    diagnostics.retain(|diagnostic| seen.insert((diagnostic.span, diagnostic.message.clone())));
 }
 
 /// The names that the unreadable parts of a file may have declared: every word on a line with a

@@ -1,1 +1,17 @@
 //! Results as people and programs read them.
+
+pub mod findings;
+mod words;
+
+pub use words::{counted, plain, shortened};
+
+/// The `format` field of every JSON report.
+pub const JSON_FORMAT: u32 = 1;
+
+/// How text for a terminal is drawn.
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    pub colour: bool,
+    /// The columns at which to wrap sentences. Without it they stay on one line, for `grep`.
+    pub width: Option<usize>,
+}

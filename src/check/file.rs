@@ -1,0 +1,152 @@
+//! Checks what each argument names: a file or a definition.
+
+use std::rc::Rc;
+
+use super::Checker;
+use crate::compile;
+use crate::diagnostic::nearest;
+use crate::load::{
+    Category, Content, Overlay, Protocol, Reference, Scenario, Tasks, Wanted, Workflow,
+};
+use crate::model::{ProtocolDefinition, ScenarioDefinition, TasksDefinition, WorkflowDefinition};
+use crate::source::FileId;
+
+/// The definitions that one argument stands for.
+#[derive(Default)]
+pub struct Target {
+    pub workflows: Vec<Rc<WorkflowDefinition>>,
+    pub overlays: Vec<Rc<WorkflowDefinition>>,
+    pub protocols: Vec<Rc<ProtocolDefinition>>,
+    pub tasks: Vec<Rc<TasksDefinition>>,
+    pub scenarios: Vec<Rc<ScenarioDefinition>>,
+    pub is_broken: bool,
+}
+
+impl Checker<'_> {
+    pub(super) fn check_targets(&mut self, arguments: &[String]) {
+        // Every file is opened first, so that each can use the names of the others.
+        let is_path = |argument: &&String| {
+            Reference::argument(argument).looks_like_a_path() || self.library.is_file(argument)
+        };
+        let (paths, names): (Vec<_>, Vec<_>) = arguments.iter().partition(is_path);
+        let files: Vec<_> = paths.into_iter().filter_map(|path| self.give(path)).collect();
+        for overlay in &self.options.overlays {
+            self.library.give_if_path(overlay, Category::Overlay);
+        }
+        let mut targets: Vec<_> = files.into_iter().map(|file| self.file_target(file)).collect();
+        targets.extend(names.into_iter().filter_map(|name| self.named_target(name)));
+        if self.options.overlays.is_empty() {
+            targets.iter().for_each(|target| self.check_target(target));
+        } else {
+            self.check_with_given_overlays(&targets);
+        }
+    }
+
+    pub(super) fn give(&mut self, path: &str) -> Option<FileId> {
+        self.library.give(path, Content::of(path, None))
+    }
+
+    pub(super) fn file_target(&self, file: FileId) -> Target {
+        let document = self.library.document(file);
+        let catalog = &document.catalog;
+        Target {
+            workflows: catalog.workflows.all.clone(),
+            overlays: catalog.overlays.all.clone(),
+            protocols: catalog.protocols.all.clone(),
+            tasks: catalog.tasks.all.clone(),
+            scenarios: catalog.scenarios.all.clone(),
+            is_broken: document.is_broken,
+        }
+    }
+
+    fn named_target(&mut self, name: &str) -> Option<Target> {
+        let library = &self.library;
+        let known: Vec<_> = (library.names::<Workflow>())
+            .chain(library.names::<Overlay>())
+            .chain(library.names::<Protocol>())
+            .chain(library.names::<Tasks>())
+            .chain(library.names::<Scenario>())
+            .collect();
+        if !known.contains(&name) {
+            let help = match nearest(name, known) {
+                Some(close) => format!("did you mean `{close}`?"),
+                None => "`flowlock list` shows the standard definitions".to_owned(),
+            };
+            let message = format!("there is no file or definition `{name}`: {help}");
+            return self.library.misuse(message);
+        }
+        Some(Target {
+            workflows: self.first_named::<Workflow>(name),
+            overlays: self.first_named::<Overlay>(name),
+            protocols: self.first_named::<Protocol>(name),
+            tasks: self.first_named::<Tasks>(name),
+            scenarios: self.first_named::<Scenario>(name),
+            is_broken: false,
+        })
+    }
+
+    fn first_named<W: Wanted>(&self, name: &str) -> Vec<Rc<W::Definition>> {
+        self.library.named::<W>(name).into_iter().collect()
+    }
+
+    pub(super) fn check_target(&mut self, target: &Target) {
+        for workflow in &target.workflows {
+            if let Some(lineage) = self.library.lineage::<Workflow>(Rc::clone(workflow)) {
+                let stack = self.library.stack(lineage, self.options.rules);
+                self.check_stack(&stack);
+            }
+        }
+        for overlay in &target.overlays {
+            self.check_overlay(overlay);
+        }
+        self.check_the_rest(target);
+        for scenario in &target.scenarios {
+            self.check_scenario(scenario);
+        }
+    }
+
+    pub(super) fn check_with_given_overlays(&mut self, targets: &[Target]) {
+        let options = self.options;
+        let overlays: Vec<_> = options.overlays.iter().map(|it| Reference::argument(it)).collect();
+        if targets.iter().all(|it| it.workflows.is_empty() && !it.is_broken) {
+            self.library.misuse::<()>("--overlay needs a workflow to apply to, and none was given");
+        }
+        for target in targets {
+            for workflow in &target.workflows {
+                let lineage = self.library.lineage::<Workflow>(Rc::clone(workflow));
+                if let Some(stack) = self.library.find_stack(lineage, &overlays, options.rules) {
+                    self.check_stack(&stack);
+                }
+            }
+            self.check_the_rest(target);
+        }
+    }
+
+    /// Checks the definitions that no overlay bears on.
+    fn check_the_rest(&mut self, target: &Target) {
+        for protocol in &target.protocols {
+            self.note(Category::Protocol, protocol.name.span);
+            if let Some(lineage) = self.library.lineage::<Protocol>(Rc::clone(protocol)) {
+                compile::protocol(&lineage, &mut self.library.diagnostics);
+            }
+        }
+        for tasks in &target.tasks {
+            if self.note(Category::Tasks, tasks.name.span)
+                && let Some(graph) = self.library.task_graph(tasks)
+            {
+                self.count(&graph);
+            }
+        }
+    }
+
+    fn check_scenario(&mut self, scenario: &Rc<ScenarioDefinition>) -> Option<()> {
+        self.note(Category::Scenario, scenario.name.span);
+        let lineage = self.library.lineage::<Scenario>(Rc::clone(scenario))?;
+        let staffed = self.library.check_scenario(&lineage, self.options.rules)?;
+        let crews = staffed.team.as_deref();
+        let roles: Option<Vec<_>> = crews.map(|crews| crews.iter().map(|it| it.role).collect());
+        let trial = self.lint(&staffed.stack, &staffed.combination, roles.as_deref());
+        self.keep(trial);
+        Some(())
+    }
+}

@@ -1,0 +1,103 @@
+//! An overlay means nothing alone, so this finds the workflows to check it with.
+
+use std::rc::Rc;
+
+use super::{Checker, Trial};
+use crate::compile::Lineage;
+use crate::load::{Category, Overlay, Scenario, Workflow};
+use crate::model::{Dialect, WorkflowDefinition};
+
+type Definition = Rc<WorkflowDefinition>;
+
+impl Checker<'_> {
+    pub(super) fn check_overlay(&mut self, definition: &Definition) {
+        self.note(Category::Overlay, definition.name.span);
+        let Some(overlay) = self.library.lineage::<Overlay>(Rc::clone(definition)) else {
+            return;
+        };
+        match definition.dialect {
+            Dialect::Yaml => self.check_against_defaults(overlay),
+            Dialect::Wf => self.check_where_it_fits(&overlay),
+        }
+    }
+
+    pub(super) fn check_against_defaults(&mut self, overlay: Lineage<WorkflowDefinition>) {
+        let defaults = self.library.server_defaults();
+        let overlay_file = overlay.own.name.span.file;
+        for workflow in self.file_target(defaults).workflows {
+            let Some(workflow) = self.library.lineage::<Workflow>(workflow) else {
+                continue;
+            };
+            let mut stack = self.library.stack(workflow, self.options.rules);
+            stack.config = self.library.config_beside(overlay_file);
+            stack.push(overlay.clone());
+            let mut trial = self.try_stack(&stack);
+            trial.findings.retain(|it| it.diagnostic.span.file != defaults);
+            self.keep(trial);
+        }
+        self.remark("An overlay in YAML was checked against the server's default workflow.");
+    }
+
+    /// Checks it with each workflow of its own file that has the names it needs, or else with the
+    /// one other workflow that suits it best.
+    fn check_where_it_fits(&mut self, overlay: &Lineage<WorkflowDefinition>) {
+        let file = overlay.own.name.span.file;
+        let own = self.file_target(file);
+        let mut trials = self.try_each(&own.workflows, &[], overlay);
+        if trials.iter().any(Trial::fits) {
+            let fitting = trials.into_iter().filter(Trial::fits);
+            return fitting.for_each(|trial| self.keep(trial));
+        }
+        if self.is_in_a_scenario(overlay) {
+            return;
+        }
+        let others = self.library.all::<Workflow>();
+        let others: Vec<_> = others.filter(|it| it.name.span.file != file).cloned().collect();
+        trials.extend(self.try_each(&others, &[], overlay));
+        // It may build on the overlays that its file has before it.
+        let earlier = own.overlays.iter().take_while(|it| !Rc::ptr_eq(it, &overlay.own));
+        let earlier: Vec<_> = earlier.cloned().collect();
+        if !earlier.is_empty() && !trials.iter().any(Trial::fits) {
+            for workflows in [&own.workflows, &others] {
+                trials.extend(self.try_each(workflows, &earlier, overlay));
+            }
+        }
+        // If it fits nowhere, the workflow beside it is the likeliest to be meant.
+        let best = trials.into_iter().min_by_key(|trial| match trial.misfits {
+            0 => (0, !trial.is_linted, trial.findings.len()),
+            misfits => (misfits, false, 0),
+        });
+        self.keep(best.unwrap_or_default());
+    }
+
+    /// The findings that the overlay brings to each workflow. The workflow's own are left out.
+    fn try_each(
+        &mut self,
+        workflows: &[Definition],
+        earlier: &[Definition],
+        overlay: &Lineage<WorkflowDefinition>,
+    ) -> Vec<Trial> {
+        let mut trials = Vec::new();
+        for workflow in workflows {
+            let Some(workflow) = self.library.lineage::<Workflow>(Rc::clone(workflow)) else {
+                continue;
+            };
+            let mut stack = self.library.stack(workflow, self.options.rules);
+            for earlier in earlier {
+                stack.overlays.extend(self.library.lineage::<Overlay>(Rc::clone(earlier)));
+            }
+            let before = self.try_stack(&stack);
+            stack.push(overlay.clone());
+            trials.push(self.try_stack(&stack).without(&before));
+        }
+        trials
+    }
+
+    /// A scenario says which workflow and other overlays it is meant for, and is checked itself.
+    fn is_in_a_scenario(&self, overlay: &Lineage<WorkflowDefinition>) -> bool {
+        let name = &overlay.own.name;
+        let scenarios = self.library.all::<Scenario>();
+        let beside = scenarios.filter(|scenario| scenario.name.span.file == name.span.file);
+        beside.flat_map(|it| &it.overlays).any(|it| it.value == name.value)
+    }
+}

@@ -1,0 +1,74 @@
+//! `flowlock check`.
+
+use clap::{Args, ValueEnum};
+
+use super::disk::Disk;
+use super::options::{Allow, Combine, Format};
+use super::output;
+use super::status::{Outcome, Status, Stop};
+use crate::check::{self, Report};
+use crate::diagnostic::Severity;
+use crate::report::findings;
+
+const EXAMPLES: &str = "\
+Examples:
+  flowlock check team.wf
+  flowlock check swarm --overlay git --overlay ./security.wf
+  flowlock check task-graph/workflow-solo.yaml --format json";
+
+/// Find mistakes in workflows, overlays, protocols, scenarios and task files
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Files, folders, or names from those files or the standard library
+    #[arg(required = true, value_name = "PATH|NAME")]
+    targets: Vec<String>,
+
+    #[command(flatten)]
+    combine: Combine,
+
+    #[command(flatten)]
+    allow: Allow,
+
+    /// Exit with status 1 on warnings too
+    #[arg(long, value_name = "WHAT")]
+    deny: Option<Deny>,
+
+    /// How to report
+    #[arg(long, value_enum, default_value_t)]
+    format: CheckFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Deny {
+    Warnings,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum CheckFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let options = arguments.combine.into_options(arguments.allow);
+    let report = check::run(&Disk, &arguments.targets, &options);
+    let report = report.map_err(|failure| Stop::from_failure(failure, Format::Text))?;
+    match arguments.format {
+        CheckFormat::Text => output::print(&findings::text(&report, output::style()))?,
+        CheckFormat::Json => output::print_json(&findings::json(&report))?,
+    }
+    Ok(status(&report, arguments.deny))
+}
+
+fn status(report: &Report, deny: Option<Deny>) -> Status {
+    let is_denied = deny == Some(Deny::Warnings) && report.count(Severity::Warning) > 0;
+    if is_denied || report.count(Severity::Error) > 0 {
+        Status::Finding
+    } else if report.inconclusive {
+        Status::Inconclusive
+    } else {
+        Status::Fine
+    }
+}

@@ -1,0 +1,54 @@
+//! Flags and values that several commands share.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+
+use crate::check;
+use crate::model::{Keyword, RuleSet};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// Parses one of a closed set of words, which `--help` then lists.
+pub fn keyword<K: Keyword + Send + Sync>() -> impl TypedValueParser<Value = K> {
+    let words = PossibleValuesParser::new(K::ALL.iter().map(|word| word.name()));
+    words.try_map(|word| K::from_name(&word).ok_or_else(|| K::advice(&word)))
+}
+
+fn rule_name(name: &str) -> Result<&'static str, String> {
+    check::rule(name.trim()).map(|rule| rule.name)
+}
+
+/// How a workflow is to be combined.
+#[derive(Args)]
+pub struct Combine {
+    /// Apply an overlay, by name or path. Repeat it for several, in order
+    #[arg(long = "overlay", value_name = "X")]
+    overlays: Vec<String>,
+
+    /// The rules to judge by [default: strict for .wf, task-graph-mcp for YAML]
+    #[arg(long, value_name = "R", value_parser = keyword::<RuleSet>())]
+    rules: Option<RuleSet>,
+}
+
+/// Which findings do not count.
+#[derive(Args)]
+pub struct Allow {
+    /// Leave out the findings of a rule. Repeat it, or list several with commas
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_name)]
+    allow: Vec<&'static str>,
+}
+
+impl Combine {
+    pub fn into_options(self, allow: Allow) -> check::Options {
+        check::Options {
+            overlays: self.overlays,
+            rules: self.rules,
+            allow: allow.allow,
+        }
+    }
+}

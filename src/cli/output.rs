@@ -1,0 +1,81 @@
+//! Standard output, standard error and the files that a command writes.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use anstream::{AutoStream, ColorChoice, stream::RawStream};
+use serde::Serialize;
+
+use super::status::Stop;
+use crate::report::Style;
+
+const TERMINAL_WIDTH: usize = 100;
+
+/// The style for what is given to `print`.
+pub fn style() -> Style {
+    style_of(&io::stdout())
+}
+
+/// The style for what is given to `note`.
+pub fn note_style() -> Style {
+    style_of(&io::stderr())
+}
+
+fn style_of(stream: &impl RawStream) -> Style {
+    Style {
+        colour: AutoStream::choice(stream) != ColorChoice::Never,
+        width: stream.is_terminal().then_some(TERMINAL_WIDTH),
+    }
+}
+
+/// Writes to standard output.
+pub fn print(text: &str) -> Result<(), Stop> {
+    print_with(|output| output.write_all(text.as_bytes()))
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<(), Stop> {
+    print_with(|output| {
+        serde_json::to_writer_pretty(&mut *output, value)?;
+        output.write_all(b"\n")
+    })
+}
+
+fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Stop> {
+    let mut output = BufWriter::new(AutoStream::always(io::stdout().lock()));
+    match write(&mut output).and_then(|()| output.flush()) {
+        // A reader such as `head` has seen enough. The exit status still tells the verdict.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.map_err(|error| Stop::Usage(format!("cannot write the output: {error}"))),
+    }
+}
+
+/// Writes to standard error. If that fails, there is nowhere left to say so.
+pub fn note(text: &str) {
+    let _ = AutoStream::always(io::stderr().lock()).write_all(text.as_bytes());
+}
+
+/// Replaces a file in one step, so that it is never seen, or left, half written.
+pub fn write_file(path: &str, contents: &[u8]) -> Result<(), Stop> {
+    replace(Path::new(path), contents)
+        .map_err(|error| Stop::Usage(format!("cannot write `{path}`: {}", error.kind())))
+}
+
+fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let existing = std::fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|it| !it.is_file()) {
+        // A device or a pipe must be written to, not replaced.
+        return std::fs::write(path, contents);
+    }
+    // Replacing a link's target keeps the link.
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().unwrap_or(Path::new(""));
+    // Unlike a temporary file, this one gets the permissions that any new file would.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.write_all(contents)?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
+}

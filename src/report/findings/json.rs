@@ -1,0 +1,101 @@
+//! Findings for a program.
+
+use serde::Serialize;
+
+use crate::check::{CombinationNames, Finding, GraphCounts, Report};
+use crate::diagnostic::Severity;
+use crate::load::Category;
+use crate::report::JSON_FORMAT;
+use crate::source::{Sources, Span};
+
+#[derive(Serialize)]
+struct Document<'a> {
+    format: u32,
+    diagnostics: Vec<Entry<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    graph: Option<GraphCounts>,
+    covered: Covered<'a>,
+    inconclusive: bool,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    rule: &'a str,
+    severity: Severity,
+    subject: &'a str,
+    #[serde(flatten)]
+    remark: Remark<'a>,
+    help: Option<&'a str>,
+    combination: Option<&'a CombinationNames>,
+    related: Vec<Remark<'a>>,
+}
+
+/// A message about a place. The end is the position after the last character.
+#[derive(Serialize)]
+struct Remark<'a> {
+    message: &'a str,
+    file: &'a str,
+    line: usize,
+    column: usize,
+    end_line: usize,
+    end_column: usize,
+}
+
+#[derive(Serialize)]
+struct Covered<'a> {
+    workflows: usize,
+    overlays: usize,
+    protocols: usize,
+    task_lists: usize,
+    scenarios: usize,
+    combinations: usize,
+    remarks: &'a [String],
+}
+
+/// The report as one JSON object.
+pub fn json(report: &Report) -> impl Serialize {
+    let coverage = &report.coverage;
+    let findings = report.findings.iter();
+    Document {
+        format: JSON_FORMAT,
+        diagnostics: findings.map(|it| entry(it, &report.sources)).collect(),
+        graph: report.graph,
+        covered: Covered {
+            workflows: coverage.count(Category::Workflow),
+            overlays: coverage.count(Category::Overlay),
+            protocols: coverage.count(Category::Protocol),
+            task_lists: coverage.count(Category::Tasks),
+            scenarios: coverage.count(Category::Scenario),
+            combinations: coverage.combinations,
+            remarks: &coverage.remarks,
+        },
+        inconclusive: report.inconclusive,
+    }
+}
+
+fn entry<'a>(finding: &'a Finding, sources: &'a Sources) -> Entry<'a> {
+    let diagnostic = &finding.diagnostic;
+    let related = diagnostic.related.iter();
+    Entry {
+        rule: diagnostic.rule,
+        severity: diagnostic.severity,
+        subject: &diagnostic.subject,
+        remark: remark(&diagnostic.message, diagnostic.span, sources),
+        help: diagnostic.help.as_deref(),
+        combination: finding.combination.as_ref(),
+        related: related.map(|it| remark(&it.message, it.span, sources)).collect(),
+    }
+}
+
+fn remark<'a>(message: &'a str, span: Span, sources: &'a Sources) -> Remark<'a> {
+    let file = &sources[span.file];
+    let (start, end) = (file.position(span.start), file.position(span.end));
+    Remark {
+        message,
+        file: &file.name,
+        line: start.line,
+        column: start.column,
+        end_line: end.line,
+        end_column: end.column,
+    }
+}

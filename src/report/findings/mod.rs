@@ -1,0 +1,59 @@
+//! The report of `check`, in each of its formats.
+
+mod excerpt;
+mod json;
+mod text;
+
+pub use json::json;
+pub use text::{diagnostics, text};
+
+use super::counted;
+use crate::check::{CombinationNames, Coverage, Report};
+use crate::diagnostic::Severity;
+use crate::load::Category;
+use crate::model::Keyword;
+
+/// "`swarm` with `git`, `reasoning`".
+fn describe(combination: &CombinationNames) -> String {
+    let workflow = &combination.workflow;
+    match combination.overlays.as_slice() {
+        [] => format!("`{workflow}`"),
+        overlays => format!("`{workflow}` with `{}`", overlays.join("`, `")),
+    }
+}
+
+/// "Checked 1 workflow and 2 overlays in 3 combinations: 1 error."
+fn summary(report: &Report) -> String {
+    let severities = [Severity::Error, Severity::Warning, Severity::Note];
+    let totals = severities.map(|severity| (report.count(severity), severity.name()));
+    let mut found = listed(totals).unwrap_or_else(|| "no findings".to_owned());
+    if report.inconclusive {
+        found.push_str(", but a search reached its limit, so the result is inconclusive");
+    }
+    match covered(&report.coverage) {
+        Some(covered) => format!("Checked {covered}: {found}."),
+        None if report.findings.is_empty() => "There are no definitions to check.".to_owned(),
+        None => format!("Found {found}."),
+    }
+}
+
+fn covered(coverage: &Coverage) -> Option<String> {
+    let categories = Category::ALL.iter();
+    let definitions = listed(categories.map(|&it| (coverage.count(it), it.noun())))?;
+    if coverage.combinations <= coverage.count(Category::Workflow) {
+        return Some(definitions);
+    }
+    let combinations = counted(coverage.combinations, "combination");
+    Some(format!("{definitions} in {combinations}"))
+}
+
+/// "1 error, 2 warnings and 1 note", without the counts of zero.
+fn listed<'a>(counts: impl IntoIterator<Item = (usize, &'a str)>) -> Option<String> {
+    let present = counts.into_iter().filter(|&(count, _)| count > 0);
+    let mut parts: Vec<_> = present.map(|(count, noun)| counted(count, noun)).collect();
+    let last = parts.pop()?;
+    if parts.is_empty() {
+        return Some(last);
+    }
+    Some(format!("{} and {last}", parts.join(", ")))
+}

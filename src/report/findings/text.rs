@@ -1,0 +1,162 @@
+//! Findings for a person at a terminal.
+
+use std::fmt::{self, Display};
+
+use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
+
+use super::excerpt::Excerpt;
+use super::{describe, summary};
+use crate::check::{CombinationNames, Report};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::report::{Style, counted, plain, shortened};
+use crate::source::Sources;
+
+const FINDINGS_SHOWN_MAX: usize = 100;
+const RELATED_SHOWN_MAX: usize = 10;
+const SENTENCE_CHARACTERS_MAX: usize = 600;
+
+/// Every finding with an excerpt, and then what was covered.
+pub fn text(report: &Report, style: Style) -> String {
+    // With one workflow and no choice of overlays, naming the combination would tell nothing.
+    let has_choice = report.coverage.combinations > 1;
+    let findings = report.findings.iter().map(|finding| {
+        let combination = finding.combination.as_ref();
+        let is_telling = |names: &&CombinationNames| has_choice || !names.overlays.is_empty();
+        (&finding.diagnostic, combination.filter(is_telling))
+    });
+    let mut text = draw_all(findings.collect(), &report.sources, style);
+    let mut lines = vec![summary(report)];
+    lines.extend(report.graph.map(|graph| {
+        let tasks = counted(graph.tasks, "task");
+        let blocking = counted(graph.blocking_edges, "blocking edge");
+        let nesting = counted(graph.parent_child_edges, "parent-child edge");
+        format!("The graph has {tasks}, {blocking} and {nesting}.")
+    }));
+    lines.extend(report.coverage.remarks.iter().cloned());
+    for line in lines {
+        text.push_str(&plain(&line));
+        text.push('\n');
+    }
+    text
+}
+
+/// Diagnostics alone, as a command other than `check` shows them before its own output.
+pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources, style: Style) -> String {
+    let findings = diagnostics.iter().map(|diagnostic| (diagnostic, None));
+    draw_all(findings.collect(), sources, style)
+}
+
+fn draw_all(
+    mut findings: Vec<(&Diagnostic, Option<&CombinationNames>)>,
+    sources: &Sources,
+    style: Style,
+) -> String {
+    let hidden = findings.len().saturating_sub(FINDINGS_SHOWN_MAX);
+    if hidden > 0 {
+        findings.sort_by_key(|(diagnostic, _)| diagnostic.severity);
+        findings.truncate(FINDINGS_SHOWN_MAX);
+    }
+    let theme = if style.colour {
+        GraphicalTheme::unicode()
+    } else {
+        GraphicalTheme::unicode_nocolor()
+    };
+    let handler = GraphicalReportHandler::new_themed(theme)
+        .with_links(false)
+        .with_break_words(false)
+        .with_wrap_lines(style.width.is_some())
+        .with_width(style.width.unwrap_or(usize::MAX));
+    let mut text = String::new();
+    for (diagnostic, combination) in findings {
+        let drawing = Drawing {
+            diagnostic,
+            excerpt: Excerpt::new(sources, diagnostic.span),
+        };
+        let mut drawn = String::new();
+        // Only the writer could fail, and a string does not.
+        let _ = handler.render_report(&mut drawn, &drawing);
+        let lines = drawn.lines().map(str::trim_end).filter(|line| !line.is_empty());
+        for line in lines.map(str::to_owned).chain(footer(diagnostic, combination, sources)) {
+            text.push_str(&line);
+            text.push('\n');
+        }
+        text.push('\n');
+    }
+    if hidden > 0 {
+        text.push_str(&format!("… and {hidden} more. `--format json` lists them all.\n"));
+    }
+    text
+}
+
+fn footer(
+    diagnostic: &Diagnostic,
+    combination: Option<&CombinationNames>,
+    sources: &Sources,
+) -> Vec<String> {
+    let mut lines = Vec::new();
+    lines.extend(combination.map(|names| format!("  in: {}", sentence(&describe(names)))));
+    for related in diagnostic.related.iter().take(RELATED_SHOWN_MAX) {
+        let (file, at) = (&sources[related.span.file].name, sources.position(related.span));
+        let message = sentence(&related.message);
+        lines.push(format!("  see {}:{}:{}: {message}", plain(file), at.line, at.column));
+    }
+    let hidden = diagnostic.related.len().saturating_sub(RELATED_SHOWN_MAX);
+    if hidden > 0 {
+        lines.push(format!("  … and {}", counted(hidden, "more place")));
+    }
+    lines
+}
+
+fn sentence(text: &str) -> String {
+    plain(&shortened(text, SENTENCE_CHARACTERS_MAX)).into_owned()
+}
+
+/// A diagnostic in the shape that miette draws.
+struct Drawing<'a> {
+    diagnostic: &'a Diagnostic,
+    excerpt: Excerpt,
+}
+
+impl Display for Drawing<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&sentence(&self.diagnostic.message))
+    }
+}
+
+impl fmt::Debug for Drawing<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.diagnostic, formatter)
+    }
+}
+
+impl std::error::Error for Drawing<'_> {}
+
+impl miette::Diagnostic for Drawing<'_> {
+    fn code<'a>(&'a self) -> Option<Box<dyn Display + 'a>> {
+        let Diagnostic { severity, rule, .. } = self.diagnostic;
+        Some(Box::new(format!("{}[{rule}]", severity.name())))
+    }
+
+    fn severity(&self) -> Option<miette::Severity> {
+        Some(match self.diagnostic.severity {
+            Severity::Error => miette::Severity::Error,
+            Severity::Warning => miette::Severity::Warning,
+            Severity::Note => miette::Severity::Advice,
+        })
+    }
+
+    fn help<'a>(&'a self) -> Option<Box<dyn Display + 'a>> {
+        let help = self.diagnostic.help.as_deref()?;
+        Some(Box::new(sentence(help)))
+    }
+
+    fn source_code(&self) -> Option<&dyn SourceCode> {
+        Some(&self.excerpt)
+    }
+
+    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
+        let text = self.diagnostic.label.as_deref().map(sentence);
+        let label = LabeledSpan::new_primary_with_span(text, self.excerpt.marked);
+        Some(Box::new(std::iter::once(label)))
+    }
+}

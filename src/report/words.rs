@@ -1,0 +1,59 @@
+//! Small pieces of wording that every report needs.
+
+use std::borrow::Cow;
+
+/// Makes a user's text safe for one line of a terminal. Line breaks, control characters and those
+/// that reorder the text are shown as escapes.
+pub fn plain(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
+        return Cow::Borrowed(text);
+    }
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_unsafe(character) {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    Cow::Owned(safe)
+}
+
+fn is_unsafe(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Cuts the middle out of a text that has more than `characters_max`.
+pub fn shortened(text: &str, characters_max: usize) -> Cow<'_, str> {
+    if text.chars().nth(characters_max).is_none() {
+        return Cow::Borrowed(text);
+    }
+    let half = characters_max / 2;
+    let mut starts = text.char_indices().map(|(start, _)| start);
+    let head = starts.nth(half).unwrap_or(0);
+    let tail = starts.nth_back(half.saturating_sub(2)).unwrap_or(text.len());
+    Cow::Owned(format!("{}…{}", &text[..head], &text[tail..]))
+}
+
+/// "1 error", "2 errors".
+pub fn counted(count: usize, noun: &str) -> String {
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{count} {noun}{ending}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn leaves_nothing_for_a_terminal_to_obey() {
+        assert_eq!(plain("a\u{1b}[2J\n\u{202e}b"), r"a\u{1b}[2J\n\u{202e}b");
+        assert_eq!(plain("レビュー `x` \"y\""), "レビュー `x` \"y\"");
+    }
+
+    #[test]
+    fn shortens_only_what_is_too_long() {
+        assert_eq!(shortened("αβγδεζηθ", 8), "αβγδεζηθ");
+        assert_eq!(shortened("αβγδεζηθι", 8), "αβγδ…ηθι");
+    }
+}
