@@ -29,11 +29,17 @@ impl Checker<'_> {
             Reference::argument(argument).looks_like_a_path() || self.library.is_file(argument)
         };
         let (paths, names): (Vec<_>, Vec<_>) = arguments.iter().partition(is_path);
-        let files: Vec<_> = paths.into_iter().filter_map(|path| self.give(path)).collect();
+        let files: Vec<_> = paths
+            .into_iter()
+            .filter_map(|path| self.give(path))
+            .collect();
         for overlay in &self.options.overlays {
             self.library.give_if_path(overlay, Category::Overlay);
         }
-        let mut targets: Vec<_> = files.into_iter().map(|file| self.file_target(file)).collect();
+        let mut targets: Vec<_> = files
+            .into_iter()
+            .map(|file| self.file_target(file))
+            .collect();
         targets.extend(names.into_iter().filter_map(|name| self.named_target(name)));
         if self.options.overlays.is_empty() {
             targets.iter().for_each(|target| self.check_target(target));
@@ -107,9 +113,17 @@ impl Checker<'_> {
 
     pub(super) fn check_with_given_overlays(&mut self, targets: &[Target]) {
         let options = self.options;
-        let overlays: Vec<_> = options.overlays.iter().map(|it| Reference::argument(it)).collect();
-        if targets.iter().all(|it| it.workflows.is_empty() && !it.is_broken) {
-            self.library.misuse::<()>("--overlay needs a workflow to apply to, and none was given");
+        let overlays: Vec<_> = options
+            .overlays
+            .iter()
+            .map(|it| Reference::argument(it))
+            .collect();
+        if targets
+            .iter()
+            .all(|it| it.workflows.is_empty() && !it.is_broken)
+        {
+            self.library
+                .misuse::<()>("--overlay needs a workflow to apply to, and none was given");
         }
         for target in targets {
             for workflow in &target.workflows {

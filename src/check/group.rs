@@ -26,7 +26,10 @@ impl Causes {
             "syntax" | "invalid-definition" => &diagnostic.message,
             _ => &diagnostic.subject,
         };
-        let cause = match self.0.entry((diagnostic.span, diagnostic.rule, detail.clone())) {
+        let cause = match self
+            .0
+            .entry((diagnostic.span, diagnostic.rule, detail.clone()))
+        {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
                 entry.insert(Cause::new(finding));
@@ -37,7 +40,9 @@ impl Causes {
             *cause = Cause::new(finding);
         } else if diagnostic.message == cause.finding.diagnostic.message {
             let related = finding.diagnostic.related.into_iter();
-            cause.further.extend(related.filter(|it| cause.places.insert(it.span)));
+            cause
+                .further
+                .extend(related.filter(|it| cause.places.insert(it.span)));
         }
     }
 
@@ -89,13 +94,18 @@ pub fn by_mistake(findings: Vec<Finding>) -> Vec<Finding> {
         let related = &mut first.diagnostic.related;
         related.push(Related {
             span: repeat.span,
-            message: repeat.label.map_or_else(|| "the same here".to_owned(), |label| format!("also here: {label}")),
+            message: repeat.label.map_or_else(
+                || "the same here".to_owned(),
+                |label| format!("also here: {label}"),
+            ),
         });
         related.extend(repeat.related);
     }
     for Finding { diagnostic, .. } in &mut grouped {
         let mut seen = BTreeSet::new();
-        diagnostic.related.retain(|it| seen.insert((it.span, it.message.clone())));
+        diagnostic
+            .related
+            .retain(|it| seen.insert((it.span, it.message.clone())));
     }
     grouped
 }

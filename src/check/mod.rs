@@ -87,7 +87,9 @@ pub fn combination(
     let mut checker = Checker::new(files, options);
     let library = &mut checker.library;
     let stack = library.requested_stack(workflow, &options.overlays, options.rules);
-    let combination = stack.as_ref().and_then(|it| it.compile(&mut library.diagnostics));
+    let combination = stack
+        .as_ref()
+        .and_then(|it| it.compile(&mut library.diagnostics));
     let is_valid = !library.diagnostics.iter().any(Diagnostic::is_error);
     let compiled = stack.zip(combination);
     if let Some((stack, combination)) = &compiled {
@@ -112,7 +114,9 @@ impl Report {
 
     pub fn count(&self, severity: Severity) -> usize {
         let findings = self.findings.iter();
-        findings.filter(|it| it.diagnostic.severity == severity).count()
+        findings
+            .filter(|it| it.diagnostic.severity == severity)
+            .count()
     }
 }
 
@@ -127,7 +131,10 @@ impl From<Diagnostic> for Finding {
 
 impl Coverage {
     pub fn count(&self, category: Category) -> usize {
-        self.definitions.iter().filter(|(it, _)| *it == category).count()
+        self.definitions
+            .iter()
+            .filter(|(it, _)| *it == category)
+            .count()
     }
 }
 
@@ -152,7 +159,8 @@ impl Trial {
             (diagnostic.span, diagnostic.rule, diagnostic.subject.clone())
         };
         let known: BTreeSet<_> = smaller.findings.iter().map(key).collect();
-        self.findings.retain(|finding| !known.contains(&key(finding)));
+        self.findings
+            .retain(|finding| !known.contains(&key(finding)));
         self.misfits = self.misfits.saturating_sub(smaller.misfits);
         self
     }
@@ -185,7 +193,9 @@ impl<'a> Checker<'a> {
             self.causes.add(diagnostic.into());
         }
         let mut findings = self.causes.into_findings();
-        findings.retain(|Finding { diagnostic, .. }| !(allow::can_be_allowed(diagnostic) && self.options.allow.contains(&diagnostic.rule)));
+        findings.retain(|Finding { diagnostic, .. }| {
+            !(allow::can_be_allowed(diagnostic) && self.options.allow.contains(&diagnostic.rule))
+        });
         Ok(Report {
             findings: group::by_mistake(findings),
             sources,
@@ -244,7 +254,10 @@ impl<'a> Checker<'a> {
     fn keep(&mut self, trial: Trial) {
         self.coverage.combinations += usize::from(trial.is_linted);
         self.inconclusive |= trial.inconclusive;
-        trial.findings.into_iter().for_each(|finding| self.causes.add(finding));
+        trial
+            .findings
+            .into_iter()
+            .for_each(|finding| self.causes.add(finding));
     }
 
     /// Notes that a definition is being checked, and says whether that is the first time.
@@ -279,7 +292,11 @@ impl<'a> Checker<'a> {
 fn findings(stack: &Stack, diagnostics: Vec<Diagnostic>) -> impl Iterator<Item = Finding> + use<> {
     let names = CombinationNames {
         workflow: stack.workflow.own.name.value.clone(),
-        overlays: stack.overlays.iter().map(|it| it.own.name.value.clone()).collect(),
+        overlays: stack
+            .overlays
+            .iter()
+            .map(|it| it.own.name.value.clone())
+            .collect(),
     };
     diagnostics.into_iter().map(move |diagnostic| Finding {
         diagnostic,

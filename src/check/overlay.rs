@@ -32,7 +32,9 @@ impl Checker<'_> {
             stack.config = self.library.config_beside(overlay_file);
             stack.push(overlay.clone());
             let mut trial = self.try_stack(&stack);
-            trial.findings.retain(|it| it.diagnostic.span.file != defaults);
+            trial
+                .findings
+                .retain(|it| it.diagnostic.span.file != defaults);
             self.keep(trial);
         }
         self.remark("An overlay in YAML was checked against the server's default workflow.");
@@ -52,10 +54,16 @@ impl Checker<'_> {
             return;
         }
         let others = self.library.all::<Workflow>();
-        let others: Vec<_> = others.filter(|it| it.name.span.file != file).cloned().collect();
+        let others: Vec<_> = others
+            .filter(|it| it.name.span.file != file)
+            .cloned()
+            .collect();
         trials.extend(self.try_each(&others, &[], overlay));
         // It may build on the overlays that its file has before it.
-        let earlier = own.overlays.iter().take_while(|it| !Rc::ptr_eq(it, &overlay.own));
+        let earlier = own
+            .overlays
+            .iter()
+            .take_while(|it| !Rc::ptr_eq(it, &overlay.own));
         let earlier: Vec<_> = earlier.cloned().collect();
         if !earlier.is_empty() && !trials.iter().any(Trial::fits) {
             for workflows in [&own.workflows, &others] {
@@ -84,7 +92,9 @@ impl Checker<'_> {
             };
             let mut stack = self.library.stack(workflow, self.options.rules);
             for earlier in earlier {
-                stack.overlays.extend(self.library.lineage::<Overlay>(Rc::clone(earlier)));
+                stack
+                    .overlays
+                    .extend(self.library.lineage::<Overlay>(Rc::clone(earlier)));
             }
             let before = self.try_stack(&stack);
             stack.push(overlay.clone());
@@ -98,6 +108,8 @@ impl Checker<'_> {
         let name = &overlay.own.name;
         let scenarios = self.library.all::<Scenario>();
         let beside = scenarios.filter(|scenario| scenario.name.span.file == name.span.file);
-        beside.flat_map(|it| &it.overlays).any(|it| it.value == name.value)
+        beside
+            .flat_map(|it| &it.overlays)
+            .any(|it| it.value == name.value)
     }
 }

@@ -61,7 +61,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     let warnings = report.count(Severity::Warning);
     if warnings > 0 {
         let warnings = crate::report::counted(warnings, "warning");
-        output::note(&format!("note: `flowlock check` has {warnings} about this workflow\n"));
+        output::note(&format!(
+            "note: `flowlock check` has {warnings} about this workflow\n"
+        ));
     }
     if report.inconclusive {
         output::note("note: a search reached its limit, so the machine is not fully checked\n");

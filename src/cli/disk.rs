@@ -11,7 +11,9 @@ pub struct Disk;
 impl Files for Disk {
     fn read(&self, path: &str, bytes_max: usize) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        File::open(path)?.take(bytes_max as u64 + 1).read_to_end(&mut bytes)?;
+        File::open(path)?
+            .take(bytes_max as u64 + 1)
+            .read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 

@@ -51,7 +51,9 @@ fn section(group: &[StandardDefinition], name_width: usize) -> String {
     for definition in group {
         let name = format!("  {:name_width$}  ", definition.name);
         let indent = " ".repeat(name.len());
-        let layout = textwrap::Options::new(WIDTH).initial_indent(&name).subsequent_indent(&indent);
+        let layout = textwrap::Options::new(WIDTH)
+            .initial_indent(&name)
+            .subsequent_indent(&indent);
         let description = definition.description.as_deref().unwrap_or("");
         text.push_str(textwrap::fill(description, layout).trim_end());
         text.push('\n');

@@ -9,6 +9,7 @@
 mod check;
 mod compile;
 mod disk;
+mod explain;
 mod list;
 mod options;
 mod output;
@@ -38,6 +39,7 @@ struct Arguments {
 enum Command {
     Check(check::Arguments),
     Compile(compile::Arguments),
+    Explain(explain::Arguments),
     List(list::Arguments),
 }
 
@@ -46,6 +48,7 @@ pub fn main() -> ExitCode {
     status::exit_code(match Arguments::parse().command {
         Command::Check(arguments) => check::run(arguments),
         Command::Compile(arguments) => compile::run(arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
         Command::List(arguments) => list::run(&arguments),
     })
 }

@@ -70,7 +70,8 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().unwrap_or(Path::new(""));
     // Unlike a temporary file, this one gets the permissions that any new file would.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+    let mut file =
+        tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;
     }

@@ -87,6 +87,10 @@ pub fn load(request: &Request, format: Format) -> Result<Loaded, Stop> {
     let loaded = load::scenario(&Disk, request);
     let loaded = loaded.map_err(|failure| Stop::from_failure(failure, format))?;
     let style = output::note_style();
-    output::note(&findings::diagnostics(&loaded.warnings, &loaded.sources, style));
+    output::note(&findings::diagnostics(
+        &loaded.warnings,
+        &loaded.sources,
+        style,
+    ));
     Ok(loaded)
 }

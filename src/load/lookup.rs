@@ -99,7 +99,9 @@ impl Library<'_> {
 
     /// The definition that a name in the arguments stands for, if any.
     pub fn named<W: Wanted>(&self, name: &str) -> Option<Found<W>> {
-        self.shelves::<W>(None).find_map(|shelf| shelf.get(name)).cloned()
+        self.shelves::<W>(None)
+            .find_map(|shelf| shelf.get(name))
+            .cloned()
     }
 
     pub fn lineage<W: Wanted>(&mut self, own: Found<W>) -> Option<Lineage<W::Definition>> {

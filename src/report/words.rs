@@ -31,7 +31,9 @@ pub fn shortened(text: &str, characters_max: usize) -> Cow<'_, str> {
     let half = characters_max / 2;
     let mut starts = text.char_indices().map(|(start, _)| start);
     let head = starts.nth(half).unwrap_or(0);
-    let tail = starts.nth_back(half.saturating_sub(2)).unwrap_or(text.len());
+    let tail = starts
+        .nth_back(half.saturating_sub(2))
+        .unwrap_or(text.len());
     Cow::Owned(format!("{}…{}", &text[..head], &text[tail..]))
 }
 

@@ -83,7 +83,9 @@ fn entry<'a>(finding: &'a Finding, sources: &'a Sources) -> Entry<'a> {
         remark: remark(&diagnostic.message, diagnostic.span, sources),
         help: diagnostic.help.as_deref(),
         combination: finding.combination.as_ref(),
-        related: related.map(|it| remark(&it.message, it.span, sources)).collect(),
+        related: related
+            .map(|it| remark(&it.message, it.span, sources))
+            .collect(),
     }
 }
 

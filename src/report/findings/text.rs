@@ -75,15 +75,23 @@ fn draw_all(
         let mut drawn = String::new();
         // Only the writer could fail, and a string does not.
         let _ = handler.render_report(&mut drawn, &drawing);
-        let lines = drawn.lines().map(str::trim_end).filter(|line| !line.is_empty());
-        for line in lines.map(str::to_owned).chain(footer(diagnostic, combination, sources)) {
+        let lines = drawn
+            .lines()
+            .map(str::trim_end)
+            .filter(|line| !line.is_empty());
+        for line in lines
+            .map(str::to_owned)
+            .chain(footer(diagnostic, combination, sources))
+        {
             text.push_str(&line);
             text.push('\n');
         }
         text.push('\n');
     }
     if hidden > 0 {
-        text.push_str(&format!("… and {hidden} more. `--format json` lists them all.\n"));
+        text.push_str(&format!(
+            "… and {hidden} more. `--format json` lists them all.\n"
+        ));
     }
     text
 }
@@ -96,9 +104,17 @@ fn footer(
     let mut lines = Vec::new();
     lines.extend(combination.map(|names| format!("  in: {}", sentence(&describe(names)))));
     for related in diagnostic.related.iter().take(RELATED_SHOWN_MAX) {
-        let (file, at) = (&sources[related.span.file].name, sources.position(related.span));
+        let (file, at) = (
+            &sources[related.span.file].name,
+            sources.position(related.span),
+        );
         let message = sentence(&related.message);
-        lines.push(format!("  see {}:{}:{}: {message}", plain(file), at.line, at.column));
+        lines.push(format!(
+            "  see {}:{}:{}: {message}",
+            plain(file),
+            at.line,
+            at.column
+        ));
     }
     let hidden = diagnostic.related.len().saturating_sub(RELATED_SHOWN_MAX);
     if hidden > 0 {
