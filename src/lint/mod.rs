@@ -3,6 +3,7 @@
 mod context;
 mod deadlock;
 mod flow;
+mod prompt_text;
 mod rules;
 mod wording;
 
@@ -11,7 +12,7 @@ pub use rules::RULES;
 use crate::compile::{Machine, RoleId};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::import::ServerConfig;
-use crate::model::{RuleSet, WorkflowDefinition};
+use crate::model::WorkflowDefinition;
 use crate::source::{Sources, Span};
 use context::Context;
 
@@ -51,7 +52,7 @@ pub struct Rule {
 
 pub fn run(subject: &Subject<'_>) -> Outcome {
     let context = Context::new(*subject);
-    let on_server = subject.machine.rules == RuleSet::TaskGraphMcp;
+    let on_server = context.on_server();
     let mut outcome = Outcome::default();
     for rule in RULES.iter().filter(|rule| on_server || !rule.server_only) {
         if let Some(check) = rule.check {
@@ -102,5 +103,19 @@ impl Rule {
 impl Outcome {
     fn add(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic);
+    }
+
+    /// Adds one finding for each file, in which the others from that file are related places.
+    fn add_by_file(&mut self, findings: impl IntoIterator<Item = Diagnostic>) {
+        let mut findings: Vec<_> = findings.into_iter().collect();
+        findings.sort_by_key(|finding| finding.span);
+        findings.dedup_by_key(|finding| finding.span);
+        let mut findings = findings.into_iter().peekable();
+        while let Some(mut first) = findings.next() {
+            while let Some(other) = findings.next_if(|other| other.span.file == first.span.file) {
+                first = first.related(other.span, other.label.unwrap_or(other.message));
+            }
+            self.add(first);
+        }
     }
 }

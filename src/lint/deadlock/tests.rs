@@ -78,6 +78,7 @@ fn gate(from: Option<usize>, to: Option<usize>, requires: impl IntoIterator<Item
 
 fn machine(states: Vec<State>, evidence: Vec<Evidence>, gates: Vec<Gate>) -> Machine {
     let phase = Phase {
+        declared: true,
         name: String::new(),
         origin: origin(),
     };

@@ -1,8 +1,24 @@
 //! The registry of rules.
 
+mod ambiguous_claim;
 mod dead_end_state;
+mod gate_blocks_retreat;
+mod gate_bypass;
 mod gate_deadlock;
+mod gate_fires_late;
+mod gate_never_fires;
 mod loading;
+mod overlay_no_effect;
+mod overlay_order;
+mod prompt_bad_advice;
+mod prompt_never_delivered;
+mod rollup_stuck;
+mod uncancellable_state;
+mod unclaimable_state;
+mod unenforced_setting;
+mod unfinished_unblocks;
+mod unknown_key;
+mod unknown_variable;
 mod unreachable_state;
 
 use super::Rule;
@@ -16,8 +32,24 @@ pub const RULES: &[Rule] = &[
     loading::LIMIT_EXCEEDED,
     loading::UNREADABLE_FILE,
     loading::FILE_NOT_LOADED,
+    unknown_key::RULE,
     unreachable_state::RULE,
     dead_end_state::RULE,
     gate_deadlock::RULE,
+    gate_fires_late::RULE,
+    gate_never_fires::RULE,
+    gate_blocks_retreat::RULE,
+    gate_bypass::RULE,
+    ambiguous_claim::RULE,
+    unclaimable_state::RULE,
+    unfinished_unblocks::RULE,
+    rollup_stuck::RULE,
+    uncancellable_state::RULE,
+    unenforced_setting::RULE,
+    overlay_no_effect::RULE,
+    overlay_order::RULE,
+    prompt_never_delivered::RULE,
+    unknown_variable::RULE,
+    prompt_bad_advice::RULE,
     loading::MISSING_BLOCKER,
 ];

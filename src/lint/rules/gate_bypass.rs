@@ -1,0 +1,126 @@
+use crate::compile::{Gate, StateId, Trigger};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::lint::flow::moves;
+use crate::lint::{Context, Outcome, Rule};
+use crate::model::{Enforcement, Kind};
+
+pub const RULE: Rule = Rule {
+    name: "gate-bypass",
+    severity: Severity::Warning,
+    summary: "a gate that an ordinary call walks around",
+    manual: r#"
+task-graph-mcp checks gates only in an `update` that names a new status or phase. So:
+
+- `claim` skips a gate on the way into a timed state.
+- A task that is completed in its phase never meets that phase's gates.
+- A rejecting gate on the way into a done state is skipped when a parent rolls up, when a
+  disconnect names a `final_status`, and when the tag that it is on has been removed.
+
+```yaml
+# overlay-handover.yaml
+gates:
+  phase:design:
+    - { type: gate/spec, enforcement: reject }
+```
+
+Treat such a gate as a reminder, and check what must hold outside the server.
+"#,
+    server_only: true,
+    check: Some(check),
+};
+
+fn check(context: &Context<'_>, outcome: &mut Outcome) {
+    outcome.add_by_file(
+        context
+            .binding_gates()
+            .filter_map(|gate| skipped_by_finishing(context, gate)),
+    );
+    let mut on_last_moves = Vec::new();
+    for (from, to) in moves(context.machine).filter(|&(from, _)| context.flow.is_reachable(from)) {
+        let gates = context
+            .gates
+            .on_move(context.machine, from, to)
+            .map(|id| &context.machine.gates[id]);
+        match (context.kind(from), context.kind(to)) {
+            (_, Kind::Done) => {
+                let rejecting = gates.filter(|gate| gate.enforcement == Enforcement::Reject);
+                on_last_moves
+                    .extend(rejecting.map(|gate| skipped_by_the_server(context, gate, from, to)));
+            }
+            (Kind::Waiting, Kind::Active) => {
+                // That `claim` passes a gate on every move is what lets such a task start at all.
+                let names_a_state = |gate: &&Gate| {
+                    gate.trigger
+                        != Trigger::Move {
+                            from: None,
+                            to: None,
+                        }
+                };
+                for gate in gates
+                    .filter(|gate| gate.enforcement != Enforcement::Allow)
+                    .filter(names_a_state)
+                {
+                    outcome.add(skipped_by_claim(context, gate, from, to));
+                }
+            }
+            _ => {}
+        }
+    }
+    outcome.add_by_file(on_last_moves);
+}
+
+fn skipped_by_finishing(context: &Context<'_>, gate: &Gate) -> Option<Diagnostic> {
+    let Trigger::LeavingPhase(phase) = gate.trigger else {
+        return None;
+    };
+    let phase = &context.machine.phases[phase].name;
+    let message = format!(
+        "a task can finish in phase `{phase}` without meeting its gate, because finishing does not leave the phase"
+    );
+    let finding = RULE.finding(gate.origin.span, phase, message);
+    let finding = finding.label(format!(
+        "checked only when the phase is changed from `{phase}`"
+    ));
+    Some(finding.help("make the stage a state of its own, and put the gate on that"))
+}
+
+fn skipped_by_claim(context: &Context<'_>, gate: &Gate, from: StateId, to: StateId) -> Diagnostic {
+    let (from, to) = (context.name(from), context.name(to));
+    let message =
+        format!("`claim` checks no gate, so it moves a task from `{from}` to `{to}` past this one");
+    let finding = RULE.finding(gate.origin.span, from, message);
+    finding.help(format!(
+        "have agents start with `update(status=\"{to}\")`, which does check it"
+    ))
+}
+
+fn skipped_by_the_server(
+    context: &Context<'_>,
+    gate: &Gate,
+    from: StateId,
+    to: StateId,
+) -> Diagnostic {
+    let rolls_up = context.config.is_none_or(|config| config.auto_rollup)
+        && context.name(to) == "completed"
+        && context.kind(from) == Kind::Active;
+    let roll_up = if rolls_up {
+        "as a parent that rolls up, "
+    } else {
+        ""
+    };
+    let (subject, untag) = match gate.tag {
+        Some(tag) => (&*context.machine.tags[tag], "once its tag is removed, "),
+        None => (context.name(from), ""),
+    };
+    let or = if rolls_up || gate.tag.is_some() {
+        "or "
+    } else {
+        ""
+    };
+    let message = format!(
+        "a task can finish without meeting the rejecting gate on `{subject}`: {roll_up}{untag}{or}by a disconnect with a `final_status`"
+    );
+    let finding = RULE.finding(gate.origin.span, subject, message);
+    let finding = finding.label(format!("the gate on `{subject}` binds only `update`"));
+    finding.help("check outside the server that finished tasks have the attachment")
+}

@@ -1,0 +1,99 @@
+use std::collections::BTreeSet;
+
+use crate::compile::{StateId, Trigger};
+use crate::diagnostic::Severity;
+use crate::lint::wording::any_of;
+use crate::lint::{Context, Outcome, Rule};
+
+pub const RULE: Rule = Rule {
+    name: "gate-never-fires",
+    severity: Severity::Warning,
+    summary: "a gate on a move that no task makes",
+    manual: r#"
+The gate is on a state that is never left or never entered, or between two states with no exit
+from one to the other. Whatever it was to guard is unguarded.
+
+```wf
+workflow team {
+  state pending initial -> working
+  state working active -> completed
+  state completed done
+
+  evidence tests
+  gate leaving completed requires tests
+}
+```
+
+Write `gate entering completed`.
+"#,
+    server_only: false,
+    check: Some(check),
+};
+
+fn check(context: &Context<'_>, outcome: &mut Outcome) {
+    for gate in context.machine.gates.iter() {
+        let Trigger::Move { from, to } = &gate.trigger else {
+            continue;
+        };
+        // A selector may match nothing in this workflow, and `overlay-no-effect` judges an overlay
+        // that names states which the workflow does not use.
+        let is_excused = |states: &Vec<StateId>| {
+            states.is_empty()
+                || gate.origin.overlay.is_some()
+                    && states.iter().all(|&state| context.is_left_over(state))
+        };
+        if from.iter().chain(to).any(is_excused) {
+            continue;
+        }
+        if let Some((state, reason, help)) = why_never(context, from.as_deref(), to.as_deref()) {
+            let message = format!("this gate is never checked, because {reason}");
+            outcome.add(
+                RULE.finding(gate.origin.span, context.name(state), message)
+                    .help(help),
+            );
+        }
+    }
+}
+
+/// The state that the gate is on, why no task passes there, and what to do.
+fn why_never(
+    context: &Context<'_>,
+    from: Option<&[StateId]>,
+    to: Option<&[StateId]>,
+) -> Option<(StateId, String, &'static str)> {
+    let states = from.or(to)?;
+    let names = |states: &[StateId]| any_of(states.iter().map(|&state| context.name(state)));
+    let mut exits = states.iter().flat_map(|&state| context.exits(state));
+    let (reason, help) = match (from, to) {
+        _ if states.iter().all(|&state| context.is_left_over(state)) => (
+            format!("no task reaches {}", names(states)),
+            "put it on a state that this workflow uses",
+        ),
+        (Some(from), Some(to)) => {
+            let ends: BTreeSet<_> = to.iter().collect();
+            let reason = format!("no exit leads from {} to {}", names(from), names(to));
+            exits
+                .all(|end| !ends.contains(&end))
+                .then_some((reason, "add the exit, or name a move that exists"))?
+        }
+        (Some(from), None) => {
+            let reason = format!("no exit leads out of {}", names(from));
+            exits
+                .next()
+                .is_none()
+                .then_some((reason, "guard the move into the state instead"))?
+        }
+        (None, _) => {
+            // Any other state without an entrance is an `unreachable-state`.
+            let is_only_a_start = |&state: &StateId| {
+                context.flow.is_reachable(state) && context.flow.entrances(state).next().is_none()
+            };
+            let reason = format!("no exit leads into {}", names(states));
+            states
+                .iter()
+                .all(is_only_a_start)
+                .then_some((reason, "guard the move out of the state instead"))?
+        }
+    };
+    Some((*states.first()?, reason, help))
+}
