@@ -1,4 +1,4 @@
-//! Checks what each argument names: a file or a definition.
+//! Checks what each argument names: a file, a folder or a definition.
 
 use std::rc::Rc;
 
@@ -20,26 +20,29 @@ pub struct Target {
     pub tasks: Vec<Rc<TasksDefinition>>,
     pub scenarios: Vec<Rc<ScenarioDefinition>>,
     pub is_broken: bool,
+    /// Every workflow is to be tried with every overlay.
+    pub is_folder: bool,
 }
 
 impl Checker<'_> {
     pub(super) fn check_targets(&mut self, arguments: &[String]) {
         // Every file is opened first, so that each can use the names of the others.
-        let is_path = |argument: &&String| {
-            Reference::argument(argument).looks_like_a_path() || self.library.is_file(argument)
-        };
-        let (paths, names): (Vec<_>, Vec<_>) = arguments.iter().partition(is_path);
-        let files: Vec<_> = paths
-            .into_iter()
-            .filter_map(|path| self.give(path))
-            .collect();
+        let (mut targets, mut names) = (Vec::new(), Vec::new());
+        for argument in arguments {
+            let reference = Reference::argument(argument);
+            if self.library.files.is_folder(argument) {
+                let files = self.give_folder(argument);
+                targets.extend(files.map(|files| self.folder_target(&files)));
+            } else if reference.looks_like_a_path() || self.library.is_file(argument) {
+                let file = self.give(argument);
+                targets.extend(file.map(|file| self.file_target(file)));
+            } else {
+                names.push(argument);
+            }
+        }
         for overlay in &self.options.overlays {
             self.library.give_if_path(overlay, Category::Overlay);
         }
-        let mut targets: Vec<_> = files
-            .into_iter()
-            .map(|file| self.file_target(file))
-            .collect();
         targets.extend(names.into_iter().filter_map(|name| self.named_target(name)));
         if self.options.overlays.is_empty() {
             targets.iter().for_each(|target| self.check_target(target));
@@ -62,6 +65,7 @@ impl Checker<'_> {
             tasks: catalog.tasks.all.clone(),
             scenarios: catalog.scenarios.all.clone(),
             is_broken: document.is_broken,
+            is_folder: false,
         }
     }
 
@@ -87,7 +91,7 @@ impl Checker<'_> {
             protocols: self.first_named::<Protocol>(name),
             tasks: self.first_named::<Tasks>(name),
             scenarios: self.first_named::<Scenario>(name),
-            is_broken: false,
+            ..Target::default()
         })
     }
 
@@ -95,7 +99,19 @@ impl Checker<'_> {
         self.library.named::<W>(name).into_iter().collect()
     }
 
-    pub(super) fn check_target(&mut self, target: &Target) {
+    fn check_target(&mut self, target: &Target) {
+        if target.is_folder {
+            self.check_combinations(target);
+        } else {
+            self.check_separately(target);
+        }
+        self.check_the_rest(target);
+        for scenario in &target.scenarios {
+            self.check_scenario(scenario);
+        }
+    }
+
+    fn check_separately(&mut self, target: &Target) {
         for workflow in &target.workflows {
             if let Some(lineage) = self.library.lineage::<Workflow>(Rc::clone(workflow)) {
                 let stack = self.library.stack(lineage, self.options.rules);
@@ -105,13 +121,9 @@ impl Checker<'_> {
         for overlay in &target.overlays {
             self.check_overlay(overlay);
         }
-        self.check_the_rest(target);
-        for scenario in &target.scenarios {
-            self.check_scenario(scenario);
-        }
     }
 
-    pub(super) fn check_with_given_overlays(&mut self, targets: &[Target]) {
+    fn check_with_given_overlays(&mut self, targets: &[Target]) {
         let options = self.options;
         let overlays: Vec<_> = options
             .overlays

@@ -9,7 +9,14 @@ use crate::source::Span;
 
 /// The findings so far, one for each rule, subject and place.
 #[derive(Default)]
-pub struct Causes(BTreeMap<(Span, &'static str, String), Cause>);
+pub struct Causes(BTreeMap<Key, Cause>);
+
+type Key = (Span, &'static str, String);
+
+fn key(finding: &Finding) -> Key {
+    let (span, rule, detail) = finding.cause();
+    (span, rule, detail.to_owned())
+}
 
 struct Cause {
     finding: Finding,
@@ -20,16 +27,7 @@ struct Cause {
 
 impl Causes {
     pub fn add(&mut self, finding: Finding) {
-        let diagnostic = &finding.diagnostic;
-        // A lint's message may vary with the combination. These two can fire twice on one spot.
-        let detail = match diagnostic.rule {
-            "syntax" | "invalid-definition" => &diagnostic.message,
-            _ => &diagnostic.subject,
-        };
-        let cause = match self
-            .0
-            .entry((diagnostic.span, diagnostic.rule, detail.clone()))
-        {
+        let cause = match self.0.entry(key(&finding)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
                 entry.insert(Cause::new(finding));
@@ -38,12 +36,16 @@ impl Causes {
         };
         if rank(&finding) < rank(&cause.finding) {
             *cause = Cause::new(finding);
-        } else if diagnostic.message == cause.finding.diagnostic.message {
+        } else if finding.diagnostic.message == cause.finding.diagnostic.message {
             let related = finding.diagnostic.related.into_iter();
             cause
                 .further
                 .extend(related.filter(|it| cause.places.insert(it.span)));
         }
+    }
+
+    pub fn contains(&self, finding: &Finding) -> bool {
+        self.0.contains_key(&key(finding))
     }
 
     /// In the order of the files.

@@ -1,7 +1,9 @@
 //! Decides what to lint, and gathers the findings.
 
 mod allow;
+mod combinations;
 mod file;
+mod folder;
 mod group;
 mod overlay;
 
@@ -14,8 +16,7 @@ pub use self::allow::rule;
 use crate::compile::{RoleId, TaskGraph};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::lint;
-use crate::load::{self, Combination, Failure, Library, Stack};
-use crate::load::{Category, Files};
+use crate::load::{self, Category, Combination, Failure, Files, Library, Stack};
 use crate::model::RuleSet;
 use crate::source::{Sources, Span};
 
@@ -120,6 +121,19 @@ impl Report {
     }
 }
 
+impl Finding {
+    /// What stays the same in every combination that shows it.
+    fn cause(&self) -> (Span, &'static str, &str) {
+        let diagnostic = &self.diagnostic;
+        // A lint's message may vary with the combination. These two can fire twice on one spot.
+        let detail = match diagnostic.rule {
+            "syntax" | "invalid-definition" => &diagnostic.message,
+            _ => &diagnostic.subject,
+        };
+        (diagnostic.span, diagnostic.rule, detail)
+    }
+}
+
 impl From<Diagnostic> for Finding {
     fn from(diagnostic: Diagnostic) -> Self {
         Self {
@@ -155,12 +169,9 @@ impl Trial {
 
     /// Leaves only what a smaller combination does not show.
     fn without(mut self, smaller: &Self) -> Self {
-        let key = |Finding { diagnostic, .. }: &Finding| {
-            (diagnostic.span, diagnostic.rule, diagnostic.subject.clone())
-        };
-        let known: BTreeSet<_> = smaller.findings.iter().map(key).collect();
+        let known: BTreeSet<_> = smaller.findings.iter().map(Finding::cause).collect();
         self.findings
-            .retain(|finding| !known.contains(&key(finding)));
+            .retain(|finding| !known.contains(&finding.cause()));
         self.misfits = self.misfits.saturating_sub(smaller.misfits);
         self
     }
@@ -188,14 +199,13 @@ impl<'a> Checker<'a> {
     }
 
     fn finish(mut self) -> Result<Report, Failure> {
+        let allowances = allow::Allowances::new(&self.options.allow, &mut self.library);
         let (sources, diagnostics) = self.library.finish()?;
         for diagnostic in diagnostics {
             self.causes.add(diagnostic.into());
         }
         let mut findings = self.causes.into_findings();
-        findings.retain(|Finding { diagnostic, .. }| {
-            !(allow::can_be_allowed(diagnostic) && self.options.allow.contains(&diagnostic.rule))
-        });
+        findings.retain(|finding| !allowances.allow(&finding.diagnostic));
         Ok(Report {
             findings: group::by_mistake(findings),
             sources,

@@ -21,7 +21,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn check_against_defaults(&mut self, overlay: Lineage<WorkflowDefinition>) {
+    fn check_against_defaults(&mut self, overlay: Lineage<WorkflowDefinition>) {
         let defaults = self.library.server_defaults();
         let overlay_file = overlay.own.name.span.file;
         for workflow in self.file_target(defaults).workflows {

@@ -14,7 +14,8 @@ const EXAMPLES: &str = "\
 Examples:
   flowlock check team.wf
   flowlock check swarm --overlay git --overlay ./security.wf
-  flowlock check task-graph/workflow-solo.yaml --format json";
+  flowlock check task-graph/workflow-solo.yaml --format json
+  flowlock check task-graph/ --deny warnings --allow overlay-order --format github";
 
 /// Find mistakes in workflows, overlays, protocols, scenarios and task files
 #[derive(Args)]
@@ -49,6 +50,10 @@ enum CheckFormat {
     #[default]
     Text,
     Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
@@ -58,6 +63,8 @@ pub fn run(arguments: Arguments) -> Outcome {
     match arguments.format {
         CheckFormat::Text => output::print(&findings::text(&report, output::style()))?,
         CheckFormat::Json => output::print_json(&findings::json(&report))?,
+        CheckFormat::Sarif => output::print_json(&findings::sarif(&report))?,
+        CheckFormat::Github => output::print(&findings::github(&report))?,
     }
     Ok(status(&report, arguments.deny))
 }

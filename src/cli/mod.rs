@@ -13,6 +13,7 @@ mod explain;
 mod list;
 mod options;
 mod output;
+mod prompts;
 mod setup;
 mod status;
 
@@ -39,6 +40,7 @@ struct Arguments {
 enum Command {
     Check(check::Arguments),
     Compile(compile::Arguments),
+    Prompts(prompts::Arguments),
     Explain(explain::Arguments),
     List(list::Arguments),
 }
@@ -48,6 +50,7 @@ pub fn main() -> ExitCode {
     status::exit_code(match Arguments::parse().command {
         Command::Check(arguments) => check::run(arguments),
         Command::Compile(arguments) => compile::run(arguments),
+        Command::Prompts(arguments) => prompts::run(arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::List(arguments) => list::run(&arguments),
     })

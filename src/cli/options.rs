@@ -36,7 +36,7 @@ pub struct Combine {
 }
 
 /// Which findings do not count.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Allow {
     /// Leave out the findings of a rule. Repeat it, or list several with commas
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_name)]

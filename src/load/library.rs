@@ -163,6 +163,13 @@ impl<'a> Library<'a> {
         Rc::clone(&self.documents[&file])
     }
 
+    /// Every file that was read, and what it was read as.
+    pub fn contents(&self) -> impl Iterator<Item = (FileId, Content)> {
+        self.documents
+            .iter()
+            .map(|(&file, document)| (file, document.content))
+    }
+
     pub fn is_standard(&self, file: FileId) -> bool {
         self.standard.binary_search(&file).is_ok()
     }

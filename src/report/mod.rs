@@ -1,6 +1,7 @@
 //! Results as people and programs read them.
 
 pub mod findings;
+pub mod prompts;
 mod words;
 
 pub use words::{counted, plain, shortened};

@@ -1,17 +1,24 @@
 //! The report of `check`, in each of its formats.
 
 mod excerpt;
+mod github;
 mod json;
+mod sarif;
 mod text;
 
+pub use github::github;
 pub use json::json;
+pub use sarif::sarif;
 pub use text::{diagnostics, text};
 
 use super::counted;
 use crate::check::{CombinationNames, Coverage, Report};
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::load::Category;
 use crate::model::Keyword;
+use crate::source::Sources;
+
+const RELATED_SHOWN_MAX: usize = 10;
 
 /// "`swarm` with `git`, `reasoning`".
 fn describe(combination: &CombinationNames) -> String {
@@ -20,6 +27,21 @@ fn describe(combination: &CombinationNames) -> String {
         [] => format!("`{workflow}`"),
         overlays => format!("`{workflow}` with `{}`", overlays.join("`, `")),
     }
+}
+
+/// The other places of a finding, for formats that have only text to put them in.
+fn related_lines(diagnostic: &Diagnostic, sources: &Sources) -> Vec<String> {
+    let shown = diagnostic.related.iter().take(RELATED_SHOWN_MAX);
+    let lines = shown.map(|related| {
+        let (file, at) = (
+            &sources[related.span.file].name,
+            sources.position(related.span),
+        );
+        format!("see {file}:{}:{}: {}", at.line, at.column, related.message)
+    });
+    let hidden = diagnostic.related.len().saturating_sub(RELATED_SHOWN_MAX);
+    let more = (hidden > 0).then(|| format!("… and {}", counted(hidden, "more place")));
+    lines.chain(more).collect()
 }
 
 /// "Checked 1 workflow and 2 overlays in 3 combinations: 1 error."
@@ -40,7 +62,7 @@ fn summary(report: &Report) -> String {
 fn covered(coverage: &Coverage) -> Option<String> {
     let categories = Category::ALL.iter();
     let definitions = listed(categories.map(|&it| (coverage.count(it), it.noun())))?;
-    if coverage.combinations <= coverage.count(Category::Workflow) {
+    if coverage.combinations <= coverage.count(Category::Workflow).max(1) {
         return Some(definitions);
     }
     let combinations = counted(coverage.combinations, "combination");

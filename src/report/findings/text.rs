@@ -5,14 +5,13 @@ use std::fmt::{self, Display};
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
 use super::excerpt::Excerpt;
-use super::{describe, summary};
+use super::{describe, related_lines, summary};
 use crate::check::{CombinationNames, Report};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::report::{Style, counted, plain, shortened};
 use crate::source::Sources;
 
 const FINDINGS_SHOWN_MAX: usize = 100;
-const RELATED_SHOWN_MAX: usize = 10;
 const SENTENCE_CHARACTERS_MAX: usize = 600;
 
 /// Every finding with an excerpt, and then what was covered.
@@ -101,26 +100,11 @@ fn footer(
     combination: Option<&CombinationNames>,
     sources: &Sources,
 ) -> Vec<String> {
-    let mut lines = Vec::new();
-    lines.extend(combination.map(|names| format!("  in: {}", sentence(&describe(names)))));
-    for related in diagnostic.related.iter().take(RELATED_SHOWN_MAX) {
-        let (file, at) = (
-            &sources[related.span.file].name,
-            sources.position(related.span),
-        );
-        let message = sentence(&related.message);
-        lines.push(format!(
-            "  see {}:{}:{}: {message}",
-            plain(file),
-            at.line,
-            at.column
-        ));
-    }
-    let hidden = diagnostic.related.len().saturating_sub(RELATED_SHOWN_MAX);
-    if hidden > 0 {
-        lines.push(format!("  … and {}", counted(hidden, "more place")));
-    }
-    lines
+    let combination = combination.map(|names| format!("in: {}", describe(names)));
+    let lines = combination
+        .into_iter()
+        .chain(related_lines(diagnostic, sources));
+    lines.map(|line| format!("  {}", sentence(&line))).collect()
 }
 
 fn sentence(text: &str) -> String {

@@ -1,0 +1,192 @@
+//! Tries a folder's overlays on each of its workflows, without trying every subset of many.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::file::Target;
+use super::{Checker, Finding, Trial};
+use crate::compile::Lineage;
+use crate::load::{Category, Overlay, Stack, Workflow};
+use crate::model::WorkflowDefinition;
+
+/// Up to this many overlays, every subset is tried.
+const EXHAUSTIVE_MAX: usize = 6;
+/// Up to this many, every pair is.
+const PAIRWISE_MAX: usize = 32;
+/// How many findings of a workflow with all its overlays are traced to a smaller combination.
+const SHRUNK_MAX: usize = 20;
+
+/// A workflow and the overlays that can be applied to it.
+struct Family<'a> {
+    alone: Stack,
+    overlays: Vec<Member<'a>>,
+}
+
+struct Member<'a> {
+    overlay: &'a Lineage<WorkflowDefinition>,
+    /// It uses names that only other overlays add.
+    needs_others: bool,
+}
+
+impl Family<'_> {
+    fn stack(&self, members: &[usize]) -> Stack {
+        let mut stack = self.alone.clone();
+        let overlays = members.iter().map(|&member| self.overlays[member].overlay);
+        stack.overlays.extend(overlays.cloned());
+        stack
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn check_combinations(&mut self, target: &Target) {
+        let definitions = target.overlays.iter().map(Rc::clone);
+        let overlays: Vec<_> = definitions
+            .filter_map(|it| self.library.lineage::<Overlay>(it))
+            .collect();
+        let mut applied = BTreeSet::new();
+        for workflow in &target.workflows {
+            self.note(Category::Workflow, workflow.name.span);
+            let Some(workflow) = self.library.lineage::<Workflow>(Rc::clone(workflow)) else {
+                continue;
+            };
+            let alone = self.library.stack(workflow, self.options.rules);
+            let trial = self.try_stack(&alone);
+            let is_sound = trial.fits() && trial.is_linted;
+            self.keep(trial);
+            if is_sound {
+                let family = self.check_each_alone(alone, &overlays);
+                applied.extend(family.overlays.iter().map(|it| it.overlay.own.name.span));
+                self.check_together(&family);
+            } else if !overlays.is_empty() {
+                self.remark("A workflow that does not compile was not tried with the overlays.");
+            }
+        }
+        for overlay in &target.overlays {
+            self.note(Category::Overlay, overlay.name.span);
+            if !applied.contains(&overlay.name.span) {
+                self.check_overlay(overlay);
+            }
+        }
+    }
+
+    /// Checks the workflow with each single overlay, which shows the ones that fit it.
+    fn check_each_alone<'a>(
+        &mut self,
+        alone: Stack,
+        overlays: &'a [Lineage<WorkflowDefinition>],
+    ) -> Family<'a> {
+        let mut fitting = alone.clone();
+        let mut fits_alone = Vec::new();
+        for overlay in overlays {
+            let mut stack = alone.clone();
+            stack.push(overlay.clone());
+            let trial = self.try_stack(&stack);
+            let fits = trial.fits() && trial.is_linted;
+            fits_alone.push(fits);
+            if fits {
+                fitting.push(overlay.clone());
+                self.keep(trial);
+            }
+        }
+        let mut members = Vec::new();
+        for (overlay, fits) in overlays.iter().zip(fits_alone) {
+            if fits || self.fits_on_top(&fitting, overlay) {
+                let needs_others = !fits;
+                members.push(Member {
+                    overlay,
+                    needs_others,
+                });
+            } else {
+                self.remark("An overlay was not applied to a workflow that lacks names it uses.");
+            }
+        }
+        Family {
+            alone,
+            overlays: members,
+        }
+    }
+
+    fn fits_on_top(&self, stack: &Stack, overlay: &Lineage<WorkflowDefinition>) -> bool {
+        let mut stack = stack.clone();
+        stack.push(overlay.clone());
+        let mut diagnostics = Vec::new();
+        stack.compile(&mut diagnostics);
+        !self.is_broken(&stack) && diagnostics.iter().all(|it| !it.is_error())
+    }
+
+    fn check_together(&mut self, family: &Family) {
+        let count = family.overlays.len();
+        let mut subsets = Vec::new();
+        if count <= EXHAUSTIVE_MAX {
+            let subset = |bits: u32| (0..count).filter(|it| bits >> it & 1 == 1).collect();
+            subsets.extend((0..1 << count).map(subset));
+            subsets.retain(|subset: &Vec<_>| subset.len() > 1);
+            subsets.sort_by_key(Vec::len);
+        } else if count <= PAIRWISE_MAX {
+            for first in 0..count {
+                subsets.extend((first + 1..count).map(|second| vec![first, second]));
+            }
+        }
+        for subset in subsets {
+            let trial = self.try_members(family, &subset);
+            self.keep(trial);
+        }
+        if count > EXHAUSTIVE_MAX {
+            self.check_all_at_once(family);
+            let pairs = if count <= PAIRWISE_MAX {
+                ", in pairs"
+            } else {
+                ""
+            };
+            self.remark(format!(
+                "{count} overlays were tried singly{pairs} and all at once, not in every subset."
+            ));
+        } else if count > 1 {
+            self.remark(format!(
+                "Every subset of {count} overlays was tried, in the order of their files."
+            ));
+        }
+    }
+
+    /// A finding that no small combination showed is traced to one from which no overlay can go.
+    fn check_all_at_once(&mut self, family: &Family) {
+        let all: Vec<_> = (0..family.overlays.len()).collect();
+        let whole = self.try_members(family, &all);
+        let mut shrunk = 0;
+        for finding in &whole.findings {
+            if shrunk < SHRUNK_MAX && !self.causes.contains(finding) {
+                self.shrink(family, all.clone(), finding);
+                shrunk += 1;
+            }
+        }
+        self.keep(whole);
+    }
+
+    fn shrink(&mut self, family: &Family, mut members: Vec<usize>, finding: &Finding) {
+        let mut smallest = None;
+        for position in (0..members.len()).rev() {
+            let member = members.remove(position);
+            let trial = self.try_members(family, &members);
+            if trial
+                .findings
+                .iter()
+                .any(|it| it.cause() == finding.cause())
+            {
+                smallest = Some(trial);
+            } else {
+                members.insert(position, member);
+            }
+        }
+        self.keep(smallest.unwrap_or_default());
+    }
+
+    /// A subset that leaves out what one of its overlays builds on is no combination at all.
+    fn try_members(&mut self, family: &Family, members: &[usize]) -> Trial {
+        let trial = self.try_stack(&family.stack(members));
+        let may_lack_names = members.iter().any(|&it| family.overlays[it].needs_others);
+        if may_lack_names && !trial.fits() {
+            return Trial::default();
+        }
+        trial
+    }
+}

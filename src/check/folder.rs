@@ -1,0 +1,117 @@
+//! Finds the files of a folder that are worth checking.
+
+use super::Checker;
+use super::file::Target;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::import::YamlKind;
+use crate::limits::DEFINITION_BYTES_MAX;
+use crate::load::{Content, join};
+use crate::source::{FileId, Span};
+
+/// What the server reads beside `workflow-NAME.yaml` and `overlay-NAME.yaml`.
+const SERVER_FILES: [&str; 2] = ["config.yaml", "workflows.yaml"];
+/// Top-level keys by which a misnamed workflow or overlay is told from unrelated YAML.
+const TELLING_KEYS: [&str; 7] = [
+    "states",
+    "gates",
+    "phases",
+    "combos",
+    "role_prompts",
+    "advisories",
+    "active_overlays",
+];
+
+impl Checker<'_> {
+    /// Opens a folder's definitions or, if it has none, its task files. Subfolders are left out.
+    pub(super) fn give_folder(&mut self, folder: &str) -> Option<Vec<FileId>> {
+        let mut names = match self.library.files.list(folder) {
+            Ok(names) => names,
+            Err(error) => {
+                return self
+                    .library
+                    .misuse(format!("cannot open `{folder}`: {error}"));
+            }
+        };
+        names.retain(|name| {
+            !name.starts_with('.') && !self.library.files.is_folder(&join(folder, name))
+        });
+        names.sort();
+
+        let (mut definitions, mut task_files, mut has_misnamed) = (Vec::new(), Vec::new(), false);
+        for name in &names {
+            let path = join(folder, name);
+            match Content::of_extension(name) {
+                None => {}
+                Some(Content::Tasks) => task_files.push(path),
+                Some(Content::Wf) => definitions.push(path),
+                Some(_) if is_meant_for_the_server(name) => definitions.push(path),
+                Some(_) => has_misnamed |= self.warn_if_misnamed(&path, name).is_some(),
+            }
+        }
+        if definitions.is_empty() && !has_misnamed {
+            definitions = task_files;
+            if definitions.is_empty() {
+                let kinds = "`.wf`, `workflow-*.yaml`, `overlay-*.yaml` or task files";
+                let message =
+                    format!("`{folder}` has no {kinds}, and its subfolders are not searched");
+                return self.library.misuse(message);
+            }
+        }
+        Some(
+            definitions
+                .iter()
+                .filter_map(|path| self.give(path))
+                .collect(),
+        )
+    }
+
+    /// The definitions of all the files, as if they were one.
+    pub(super) fn folder_target(&self, files: &[FileId]) -> Target {
+        let mut all = Target {
+            is_folder: true,
+            ..Target::default()
+        };
+        for &file in files {
+            let target = self.file_target(file);
+            all.workflows.extend(target.workflows);
+            all.overlays.extend(target.overlays);
+            all.protocols.extend(target.protocols);
+            all.tasks.extend(target.tasks);
+            all.scenarios.extend(target.scenarios);
+            all.is_broken |= target.is_broken;
+        }
+        all
+    }
+
+    /// Warns of a YAML file that seems to be for the server, which will not look for its name.
+    fn warn_if_misnamed(&mut self, path: &str, name: &str) -> Option<()> {
+        let bytes = self.library.files.read(path, DEFINITION_BYTES_MAX).ok()?;
+        let text = String::from_utf8_lossy(&bytes).into_owned();
+        let lowercase = name.to_lowercase().replace(".yml", ".yaml");
+        let mut keys = text.lines().filter_map(|line| line.split_once(':'));
+        let help = if SERVER_FILES.contains(&lowercase.as_str()) {
+            format!("rename it to `{lowercase}`")
+        } else if lowercase.starts_with("workflow")
+            || lowercase.starts_with("overlay")
+            || keys.any(|(key, _)| TELLING_KEYS.contains(&key.trim_start_matches('\u{feff}')))
+        {
+            "name it `workflow-NAME.yaml` or `overlay-NAME.yaml`".to_owned()
+        } else {
+            return None;
+        };
+        let span = Span::new(self.library.sources.add(path, text), 0..0);
+        let message = format!("task-graph-mcp never reads a file named `{name}`");
+        let warning =
+            Diagnostic::error("file-not-loaded", span, message).severity(Severity::Warning);
+        self.library
+            .diagnostics
+            .push(warning.subject(name).help(help));
+        Some(())
+    }
+}
+
+/// The importer itself warns of `.yml`, and the file is checked all the same.
+fn is_meant_for_the_server(name: &str) -> bool {
+    let has_extension = name.ends_with(".yaml") || name.ends_with(".yml");
+    SERVER_FILES.contains(&name) || (has_extension && YamlKind::of_path(name).is_some())
+}
