@@ -4,6 +4,7 @@ mod check;
 mod compile;
 mod diagnostic;
 mod engine;
+mod expect;
 mod export;
 mod import;
 mod limits;

@@ -9,12 +9,16 @@
 mod check;
 mod compile;
 mod disk;
+mod driving;
 mod explain;
 mod list;
 mod options;
 mod output;
+mod progress;
 mod prompts;
+mod replay;
 mod setup;
+mod simulate;
 mod status;
 
 use std::process::ExitCode;
@@ -41,6 +45,8 @@ enum Command {
     Check(check::Arguments),
     Compile(compile::Arguments),
     Prompts(prompts::Arguments),
+    Simulate(simulate::Arguments),
+    Replay(replay::Arguments),
     Explain(explain::Arguments),
     List(list::Arguments),
 }
@@ -51,6 +57,8 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments),
         Command::Compile(arguments) => compile::run(arguments),
         Command::Prompts(arguments) => prompts::run(arguments),
+        Command::Simulate(arguments) => simulate::run(arguments),
+        Command::Replay(arguments) => replay::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::List(arguments) => list::run(&arguments),
     })

@@ -24,7 +24,7 @@ mod team;
 mod timeouts;
 mod world;
 
-pub use agent::{Choice, Pace, pace};
+pub use agent::{Pace, pace};
 pub use event::{Event, Hindrance, Observer, Violation};
 pub use evidence::EvidenceSet;
 pub use named_step::{Action, NamedStep};
@@ -38,6 +38,7 @@ pub use timeouts::{lease_is_a_gamble, needs_lock, stale_locks};
 pub use world::{Activity, Cell, Health, Record, World};
 
 use crate::compile::TaskId;
+use crate::model::Fault;
 use store::{Turn, View};
 
 /// Whoever or whatever can take the next step.
@@ -60,6 +61,27 @@ impl Actor {
             Self::Crash(agent) | Self::Stall(agent) | Self::Resume(agent) => Some(agent),
         }
     }
+}
+
+/// Everyone who may ever act, in a fixed order.
+pub fn actors(setup: &Setup) -> Vec<Actor> {
+    let leased = setup
+        .tasks
+        .ids()
+        .filter(|_| setup.scenario.protocol.lease.is_some());
+    let victims = |fault| {
+        setup
+            .team
+            .agents
+            .ids()
+            .filter(move |_| setup.budget(fault) > 0)
+    };
+    (setup.team.hands.ids().map(Actor::Hand))
+        .chain(leased.map(Actor::Lease))
+        .chain(victims(Fault::Stall).map(Actor::Resume))
+        .chain(victims(Fault::Stall).map(Actor::Stall))
+        .chain(victims(Fault::Crash).map(Actor::Crash))
+        .collect()
 }
 
 /// One of an actor's ways to go on, counted from zero.

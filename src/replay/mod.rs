@@ -5,7 +5,7 @@ mod futility;
 mod trace;
 mod wind_down;
 
-pub use compare::{Difference, Divergence, Trace};
+pub use compare::{Difference, Divergence, Malformed, Trace};
 pub use futility::{Futility, steps_max};
 pub use trace::{Line, write_trace};
 pub use wind_down::wind_down;

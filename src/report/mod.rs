@@ -2,6 +2,7 @@
 
 pub mod findings;
 pub mod prompts;
+pub mod runs;
 mod words;
 
 pub use words::{counted, plain, shortened};

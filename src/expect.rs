@@ -1,0 +1,68 @@
+//! Holds a result against a scenario's `expect` lines.
+
+use serde::Serialize;
+
+use crate::compile::Expectation;
+use crate::engine::Setup;
+use crate::model::{Comparison, Property, Verdict};
+use crate::simulate::Simulation;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Judged {
+    /// As it is written after `expect`.
+    pub expectation: String,
+    /// Absent when a limit was reached before it could be told.
+    pub met: Option<bool>,
+    pub found: String,
+}
+
+pub fn is_expected(setup: &Setup, property: Property) -> bool {
+    let mut expectations = setup.scenario.expectations.iter();
+    expectations
+        .any(|expectation| expectation.value == Expectation::Verdict(property, Verdict::Violated))
+}
+
+/// Runs are samples: they meet `holds` by showing no violation, which proves nothing.
+pub fn of_simulation(setup: &Setup, simulation: &Simulation) -> Vec<Judged> {
+    let is_complete = simulation.cut_short.is_none();
+    let judge = |expectation: &Expectation| match *expectation {
+        Expectation::Verdict(property, verdict) => {
+            let is_violated = simulation.violations.contains_key(&property);
+            Judged {
+                expectation: format!("{property} {verdict}"),
+                met: (is_violated || is_complete)
+                    .then_some(is_violated == (verdict == Verdict::Violated)),
+                found: if is_violated {
+                    "violated"
+                } else {
+                    "no violation found"
+                }
+                .to_owned(),
+            }
+        }
+        Expectation::Bound(metric, comparison, bound) => {
+            let mean = simulation.metrics[&metric].mean;
+            Judged {
+                expectation: format!("{metric} {comparison} {bound}"),
+                met: is_complete.then_some(compare(mean, comparison, bound)),
+                found: format!("the mean is {mean}"),
+            }
+        }
+    };
+    setup
+        .scenario
+        .expectations
+        .iter()
+        .map(|expectation| judge(&expectation.value))
+        .collect()
+}
+
+pub fn compare<T: PartialOrd + Copy>(left: T, comparison: Comparison, right: T) -> bool {
+    match comparison {
+        Comparison::Less => left < right,
+        Comparison::AtMost => left <= right,
+        Comparison::Equal => left == right,
+        Comparison::AtLeast => left >= right,
+        Comparison::Greater => left > right,
+    }
+}

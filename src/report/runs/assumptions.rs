@@ -1,0 +1,183 @@
+//! The setup that a result follows from.
+
+use serde_json::{Value, json};
+
+use super::columns::columns;
+use super::{many, name, some_of};
+use crate::compile::Crew;
+use crate::engine::Setup;
+use crate::model::{FaultBudget, PickPolicy};
+
+/// `timed` is false for a driver without a clock, to which the way of picking means nothing.
+pub fn text(setup: &Setup, timed: bool) -> String {
+    let (scenario, machine) = (&setup.scenario, setup.machine());
+    let overlays: Vec<_> = machine
+        .overlays
+        .iter()
+        .map(|overlay| name(&overlay.value))
+        .collect();
+    let with = if overlays.is_empty() {
+        String::new()
+    } else {
+        format!(" with {}", overlays.join(", "))
+    };
+    let crews: Vec<_> = scenario
+        .team
+        .iter()
+        .map(|crew| crew_text(setup, crew))
+        .collect();
+    let picking = match (timed, scenario.pick) {
+        (false, _) => "taking any ready task",
+        (true, PickPolicy::First) => "taking the first ready task",
+        (true, PickPolicy::Random) => "taking ready tasks at random",
+    };
+    let faults: Vec<_> = scenario.faults.iter().map(fault_text).collect();
+    let timing = scenario.timing;
+    let rows = [
+        (
+            "workflow",
+            format!(
+                "{}{with}, under the {} rules",
+                name(&machine.name.value),
+                machine.rules
+            ),
+        ),
+        ("protocol", protocol_text(setup)),
+        (
+            "tasks",
+            format!(
+                "{} ({})",
+                name(&scenario.graph.name),
+                many(setup.tasks.len() as u64, "task")
+            ),
+        ),
+        ("agents", format!("{}, {picking}", crews.join(", "))),
+        (
+            "timing",
+            format!(
+                "step {}, work {}, poll {}",
+                timing.step, timing.work, timing.poll
+            ),
+        ),
+        (
+            "faults",
+            if faults.is_empty() {
+                "none".to_owned()
+            } else {
+                faults.join(", ")
+            },
+        ),
+    ];
+    let rows = rows
+        .into_iter()
+        .chain(notes(setup).into_iter().map(|note| ("note", note)));
+    columns(
+        &rows
+            .map(|(label, value)| vec![label.to_owned(), value])
+            .collect::<Vec<_>>(),
+        &[],
+    )
+}
+
+pub fn json(setup: &Setup) -> Value {
+    let (scenario, machine) = (&setup.scenario, setup.machine());
+    let crew = |crew: &Crew| json!({ "role": machine.roles[crew.role].name, "count": crew.count, "capabilities": crew.capabilities });
+    let faults = scenario
+        .faults
+        .iter()
+        .map(|budget| (budget.fault.to_string(), json!(budget.count)));
+    json!({
+        "scenario": scenario.name.as_ref().map(|name| &name.value),
+        "workflow": machine.name.value,
+        "overlays": machine.overlays.iter().map(|overlay| &overlay.value).collect::<Vec<_>>(),
+        "rules": machine.rules,
+        "protocol": scenario.protocol.name.value,
+        "tasks": scenario.graph.name,
+        "task_count": setup.tasks.len(),
+        "agents": scenario.team.iter().map(crew).collect::<Vec<_>>(),
+        "pick": scenario.pick,
+        "step": scenario.timing.step.to_string(),
+        "work": scenario.timing.work.to_string(),
+        "poll": scenario.timing.poll.to_string(),
+        "faults": Value::Object(faults.collect()),
+        "notes": notes(setup),
+    })
+}
+
+/// The scenario's name and a colon, if it has a name.
+pub fn title(setup: &Setup) -> String {
+    setup
+        .scenario
+        .name
+        .as_ref()
+        .map_or_else(String::new, |own| format!("{}: ", name(&own.value)))
+}
+
+fn protocol_text(setup: &Setup) -> String {
+    let protocol = &setup.scenario.protocol;
+    let lease = protocol.lease.map(|lease| format!(", lease {lease}"));
+    let heartbeat = protocol.heartbeat.map(|beat| format!(", heartbeat {beat}"));
+    [Some(name(&protocol.name.value)), lease, heartbeat]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn crew_text(setup: &Setup, crew: &Crew) -> String {
+    let members = format!(
+        "{} {}",
+        crew.count,
+        name(&setup.machine().roles[crew.role].name)
+    );
+    match crew.capabilities.as_deref() {
+        None => members,
+        Some([]) => format!("{members} (with no capabilities)"),
+        Some(list) => format!(
+            "{members} (with {})",
+            some_of(list.iter().map(|each| name(each)))
+        ),
+    }
+}
+
+fn fault_text(budget: &FaultBudget) -> String {
+    match budget.count {
+        1 => format!("{} once", budget.fault),
+        count => format!("{} {count} times", budget.fault),
+    }
+}
+
+/// Where the tasks are not simply new ones that take the usual time.
+fn notes(setup: &Setup) -> Vec<String> {
+    let tasks = &setup.scenario.graph.tasks;
+    let states = &setup.machine().states;
+    let timed = tasks
+        .iter()
+        .filter(|task| task.definition.takes.is_some())
+        .count();
+    let finished = setup
+        .tasks
+        .iter()
+        .filter(|task| states[task.start].kind.is_finished())
+        .count();
+    let restarted = some_of(
+        setup
+            .restarted
+            .iter()
+            .map(|&task| name(setup.task_name(task))),
+    );
+    let notes = [
+        (
+            timed,
+            "with a duration of their own, which replaces `work`".to_owned(),
+        ),
+        (finished, "finished before the start".to_owned()),
+        (
+            setup.restarted.len(),
+            format!("held or in an unknown state, and started over: {restarted}"),
+        ),
+    ];
+    let applying = notes.into_iter().filter(|&(count, _)| count > 0);
+    applying
+        .map(|(count, note)| format!("{} {note}", many(count as u64, "task")))
+        .collect()
+}

@@ -1,0 +1,260 @@
+//! A run told as a table, with one column for each agent.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::columns::{Align, columns};
+use super::narration::Narrator;
+use super::waits::Waits;
+use super::{grouped, many};
+use crate::compile::TaskId;
+use crate::engine::{Action, AgentId, Event, Wait};
+use crate::model::Property;
+use crate::replay::{Line, Playback, Scene};
+
+/// A longer story keeps its beginning and its end.
+const ROWS_MAX: usize = 36;
+/// With more agents than this, one column names the agent and another says what it does.
+const COLUMNS_MAX: usize = 4;
+
+pub struct Story<'a> {
+    playback: &'a Playback<'a>,
+    narrator: Narrator<'a>,
+    /// The tasks whose steps are told one by one.
+    subjects: BTreeSet<TaskId>,
+    /// How many scenes are worth telling. A run that goes in circles is told twice round.
+    length: usize,
+    ending: Vec<String>,
+}
+
+struct Row {
+    /// The number of its last step.
+    number: usize,
+    /// Absent for the store's own doing.
+    agent: Option<AgentId>,
+    phrases: Vec<String>,
+    /// How many undisturbed spells on other tasks it stands for.
+    spells: u64,
+}
+
+impl<'a> Story<'a> {
+    pub fn new(playback: &'a Playback<'a>, property: Option<Property>) -> Self {
+        let narrator = Narrator {
+            setup: playback.setup,
+        };
+        let scenes = &playback.scenes;
+        let mut story = Self {
+            playback,
+            narrator,
+            subjects: BTreeSet::new(),
+            length: scenes.len(),
+            ending: Vec::new(),
+        };
+        if property == Some(Property::Finishes) {
+            let waits = Waits::new(narrator, &playback.world);
+            story.subjects = waits.causes.iter().map(|&(task, _)| task).collect();
+            story.ending = waits.sentences(narrator, &playback.world);
+            if waits.causes.iter().any(|(_, wait)| *wait == Wait::Retries) {
+                story.length = end_of_second_try(scenes);
+            }
+        } else if let Some(violation) = playback
+            .violations()
+            .find(|found| Some(found.property()) == property)
+        {
+            story
+                .subjects
+                .extend(scenes.last().and_then(|scene| scene.step.task));
+            story.ending = vec![narrator.violation(violation)];
+        }
+        story
+    }
+
+    pub fn text(&self) -> String {
+        let mut rows = self.rows();
+        let left_out = rows.len().saturating_sub(ROWS_MAX);
+        let gap = rows
+            .drain(ROWS_MAX.min(rows.len()) / 2..)
+            .collect::<Vec<_>>();
+        let (head, tail) = (rows, &gap[left_out..]);
+        let own_rows = head.iter().chain(tail).filter(|row| row.spells <= 1);
+        let actors: BTreeSet<_> = own_rows
+            .map(|row| (row.agent.is_none(), row.agent))
+            .collect();
+        let actors: Vec<_> = actors.into_iter().map(|(_, agent)| agent).collect();
+
+        let mut table = vec![self.heading(&actors)];
+        table.extend(head.iter().flat_map(|row| self.lines(row, &actors)));
+        if let Some(last) = left_out.checked_sub(1) {
+            let skipped = gap[last].number - head.last().map_or(0, |row| row.number);
+            table.push(vec![format!("… {} …", many(skipped as u64, "more step"))]);
+        }
+        table.extend(tail.iter().flat_map(|row| self.lines(row, &actors)));
+        if self.length < self.playback.scenes.len() {
+            table.push(vec!["… and so on, without end".to_owned()]);
+        }
+        let table = if head.is_empty() {
+            "  No agent can take a single step.\n".to_owned()
+        } else {
+            columns(&table, &[Align::Right])
+        };
+        let ending: String = self
+            .ending
+            .iter()
+            .map(|sentence| format!("  {sentence}\n"))
+            .collect();
+        if ending.is_empty() {
+            table
+        } else {
+            format!("{table}\n{ending}")
+        }
+    }
+
+    /// The steps as a trace file has them, each with its words.
+    pub fn steps_json(&self) -> Value {
+        let step = |scene: &Scene| {
+            let mut step = json!(Line::new(self.playback.setup, scene));
+            step["text"] = self.narrator.scene(scene).join(", ").into();
+            step
+        };
+        self.playback.scenes[..self.length]
+            .iter()
+            .map(step)
+            .collect()
+    }
+
+    pub fn ending(&self) -> &[String] {
+        &self.ending
+    }
+
+    fn rows(&self) -> Vec<Row> {
+        let scenes = &self.playback.scenes[..self.length];
+        let mut rows = Vec::new();
+        let mut number = 0;
+        for episode in scenes.chunk_by(|one, next| {
+            one.step.actor == next.step.actor && next.step.action != Action::Look
+        }) {
+            let agent = episode[0].step.actor.agent(self.playback.setup);
+            if let Some(summary) = self.summary(episode) {
+                number += episode.len();
+                rows.push(Row {
+                    number,
+                    agent,
+                    phrases: vec![summary],
+                    spells: 1,
+                });
+                continue;
+            }
+            for scene in episode {
+                number += 1;
+                rows.push(Row {
+                    number,
+                    agent,
+                    phrases: self.narrator.scene(scene),
+                    spells: 0,
+                });
+            }
+        }
+        if self.subjects.is_empty() {
+            rows
+        } else {
+            merge_spells(rows)
+        }
+    }
+
+    /// One phrase for an undisturbed spell on a task that is only in the way of the story.
+    fn summary(&self, episode: &[Scene]) -> Option<String> {
+        let (first, last) = (episode.first()?, episode.last()?);
+        let task = first
+            .step
+            .task
+            .filter(|task| first.step.action == Action::Look && !self.subjects.contains(task))?;
+        let mut events = episode.iter().flat_map(|scene| &scene.events);
+        let is_eventful = events
+            .clone()
+            .any(|event| matches!(event, Event::Refused(_) | Event::Violated(_)));
+        let has_ended = last
+            .events
+            .iter()
+            .any(|event| matches!(event, Event::Ended(_)));
+        let written = events.by_ref().rev().find_map(|event| match event {
+            Event::Wrote {
+                task: written,
+                after,
+                ..
+            } if *written == task => Some(after),
+            _ => None,
+        });
+        let left = written.filter(|record| record.owner.is_none() && has_ended && !is_eventful)?;
+        Some(format!(
+            "takes {} to {}",
+            self.narrator.task(task),
+            self.narrator.state(left.state)
+        ))
+    }
+
+    fn heading(&self, actors: &[Option<AgentId>]) -> Vec<String> {
+        let names: Vec<_> = match actors.len() {
+            0..=COLUMNS_MAX => actors.iter().map(|&agent| self.actor(agent)).collect(),
+            _ => vec!["agent".to_owned(), String::new()],
+        };
+        [vec!["step".to_owned()], names].concat()
+    }
+
+    fn lines(&self, row: &Row, actors: &[Option<AgentId>]) -> Vec<Vec<String>> {
+        if row.spells > 1 {
+            return vec![vec![format!(
+                "… {} spells of undisturbed work on other tasks …",
+                grouped(row.spells)
+            )]];
+        }
+        let line = |(index, phrase): (usize, &String)| {
+            let once = |text: String| if index == 0 { text } else { String::new() };
+            let before = match actors.len() {
+                0..=COLUMNS_MAX => vec![
+                    String::new();
+                    actors
+                        .iter()
+                        .position(|&agent| agent == row.agent)
+                        .unwrap_or(0)
+                ],
+                _ => vec![once(self.actor(row.agent))],
+            };
+            [
+                vec![once(row.number.to_string())],
+                before,
+                vec![phrase.clone()],
+            ]
+            .concat()
+        };
+        row.phrases.iter().enumerate().map(line).collect()
+    }
+
+    fn actor(&self, agent: Option<AgentId>) -> String {
+        agent.map_or_else(|| "store".to_owned(), |agent| self.narrator.agent(agent))
+    }
+}
+
+fn merge_spells(mut rows: Vec<Row>) -> Vec<Row> {
+    rows.dedup_by(|next, kept| {
+        let merges = next.spells > 0 && kept.spells > 0;
+        if merges {
+            (kept.number, kept.spells) = (next.number, kept.spells + next.spells);
+        }
+        merges
+    });
+    rows
+}
+
+/// The length of a run up to its second refusal after the last task that did get finished.
+fn end_of_second_try(scenes: &[Scene]) -> usize {
+    let has = |scene: &Scene, test: fn(&Event) -> bool| scene.events.iter().any(test);
+    let is_update = |event: &Event| matches!(event, Event::Ended(crate::engine::Operation::Update));
+    let start = scenes
+        .iter()
+        .rposition(|scene| has(scene, is_update))
+        .unwrap_or(0);
+    let mut refusals = (start..scenes.len())
+        .filter(|&at| has(&scenes[at], |event| matches!(event, Event::Refused(_))));
+    refusals.nth(1).map_or(scenes.len(), |at| at + 1)
+}

@@ -1,0 +1,122 @@
+//! Who waits for what in a stuck run, causes first.
+
+use super::narration::Narrator;
+use super::{name, some_of};
+use crate::compile::{RoleId, TaskId};
+use crate::engine::{self, Cell, Health, Wait, World};
+
+/// The tasks that are stuck for a reason of their own, and those that only wait behind them.
+pub struct Waits {
+    pub causes: Vec<(TaskId, Wait)>,
+    behind: Vec<(TaskId, Wait)>,
+}
+
+impl Waits {
+    pub fn new(narrator: Narrator, world: &World) -> Self {
+        let is_behind = |wait: &Wait| {
+            matches!(
+                wait,
+                Wait::Blocker(_) | Wait::InheritedBlocker | Wait::Child(_)
+            )
+        };
+        let waits = engine::who_waits(narrator.setup, world).into_iter();
+        let (behind, mut causes): (Vec<_>, Vec<_>) = waits.partition(|(_, wait)| is_behind(wait));
+        // A task that lacks an agent or a place is often the victim of one that has them.
+        causes.sort_by_key(|(_, wait)| matches!(wait, Wait::Roles(_) | Wait::Room(_)));
+        Self { causes, behind }
+    }
+
+    pub fn sentences(&self, narrator: Narrator, world: &World) -> Vec<String> {
+        const SENTENCES_MAX: usize = 5;
+        let mut all: Vec<_> = self.causes.iter().chain(&self.behind).collect();
+        // The same reason for a second task adds nothing, so those go to the end.
+        let mut reasons = Vec::new();
+        all.sort_by_cached_key(|(_, wait)| {
+            let is_repeat = reasons.len() == SENTENCES_MAX || reasons.contains(&wait);
+            reasons.extend((!is_repeat).then_some(wait));
+            is_repeat
+        });
+        let (told, rest) = all.split_at(reasons.len());
+        let sentences = told
+            .iter()
+            .map(|(task, wait)| sentence(narrator, world, *task, wait));
+        let others = some_of(rest.iter().map(|(task, _)| narrator.task(*task)));
+        sentences
+            .chain((!rest.is_empty()).then(|| format!("Also unfinished: {others}.")))
+            .collect()
+    }
+}
+
+fn sentence(narrator: Narrator, world: &World, task: TaskId, wait: &Wait) -> String {
+    let machine = narrator.setup.machine();
+    let role = |&role: &RoleId| name(&machine.roles[role].name);
+    let place = format!(
+        "{} waits in {}",
+        narrator.task(task),
+        narrator.state(world.tasks[task].record.state)
+    );
+    match wait {
+        Wait::OwnerCrashed(owner) => {
+            format!("{place} for {}, which has crashed.", narrator.agent(*owner))
+        }
+        Wait::OwnerLeft(owner) => format!(
+            "{place} for {}, which owns it but has left it.",
+            narrator.agent(*owner)
+        ),
+        Wait::Lock {
+            waiter,
+            cell,
+            holder,
+        } => {
+            let fate = match world.health[*holder] {
+                Health::Crashed => "held when it crashed",
+                Health::Up | Health::Stalled => "holds and does not give back",
+            };
+            let purpose = if *cell == Cell::StoreLock {
+                format!(", to go on with {}", narrator.task(task))
+            } else {
+                String::new()
+            };
+            let (waiter, holder) = (narrator.agent(*waiter), narrator.agent(*holder));
+            format!(
+                "{waiter} waits for the lock on {}{purpose}, which {holder} {fate}.",
+                narrator.cell(*cell)
+            )
+        }
+        Wait::Blocker(blocker) => format!("{place} for {}.", narrator.task(*blocker)),
+        Wait::InheritedBlocker => format!("{place} for a blocker of its parent."),
+        Wait::Child(child) => format!("{place} for its child {}.", narrator.task(*child)),
+        Wait::Gate(gate, had) => {
+            let missing = machine.gates[*gate]
+                .requires
+                .iter()
+                .filter(|&&evidence| !had.contains(evidence));
+            let missing: Vec<_> = missing
+                .map(|&evidence| name(&machine.evidence[evidence].name))
+                .collect();
+            format!(
+                "{place} at {}, for {}, which nobody can give it.",
+                narrator.gate(*gate),
+                missing.join(" and ")
+            )
+        }
+        Wait::Roles(roles) => {
+            let roles = roles.iter().map(role).collect::<Vec<_>>().join(" or ");
+            format!("{place} for a free {roles} that is able to do it.")
+        }
+        Wait::Unstaffed(missing) => {
+            format!("{place} for a {}, and the team has none.", role(missing))
+        }
+        Wait::Room(state) => format!(
+            "{place} for room in {}, which is at its limit.",
+            narrator.state(*state)
+        ),
+        Wait::NotListed => format!("{place}, and the store does not list it as ready work."),
+        Wait::NoRoute => format!("{place}, from where the agents have no way to a done state."),
+        Wait::HalfWritten => format!("{place}, because the store was left half written."),
+        Wait::Retries => format!(
+            "{} is tried again and again, and every try is refused.",
+            narrator.task(task)
+        ),
+    }
+}
