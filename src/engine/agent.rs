@@ -5,7 +5,7 @@ use super::evidence::Giver;
 use super::offers::Offers;
 use super::program::Notes;
 use super::routes::{Move, Plan};
-use super::rules::{Request, Rules, Store, Verb};
+use super::rules::{Options, Request, Rules, Store, Verb};
 use super::store::{Turn, View};
 use super::world::Hand;
 use super::{
@@ -129,6 +129,7 @@ impl<'a> View<'a> {
             to: hand.target,
             evidence: hand.evidence,
             pick: hand.rules_pick,
+            options: Options::default(),
         }
     }
 

@@ -26,11 +26,14 @@ mod world;
 
 pub use agent::{Pace, pace};
 pub use event::{Event, Hindrance, Observer, Violation};
-pub use evidence::EvidenceSet;
+pub use evidence::{EVIDENCE_MAX, EvidenceSet};
+pub use gates::Labels;
 pub use named_step::{Action, NamedStep};
 pub use offers::Offers;
 pub use program::Operation;
-pub use rules::Refusal;
+pub use rules::{
+    AnyRules, Automation, Force, Options, Refusal, Request, Rules, Store, StoreMut, Verb,
+};
 pub use setup::Setup;
 pub use stuck::{Wait, is_finished, who_waits};
 pub use team::{AgentId, CrewId, HandId};

@@ -3,7 +3,7 @@
 use super::gates::{Labels, Passage};
 use super::program::Notes;
 use super::rules::{Store, StoreMut};
-use super::{AgentId, Event, Observer, Record, Setup, Violation, World};
+use super::{AgentId, Event, EvidenceSet, Observer, Record, Setup, Violation, World};
 use crate::compile::{Machine, StateId, TaskId};
 use crate::model::Kind;
 
@@ -98,6 +98,23 @@ impl<O: Observer> StoreMut for Turn<'_, O> {
         });
         self.check_write(task, before, after);
     }
+
+    fn attach(&mut self, task: TaskId, given: EvidenceSet) {
+        let record = self.world.tasks[task].record;
+        let evidence = record.evidence.union(given);
+        if evidence != record.evidence {
+            self.world
+                .set_record(self.setup, task, Record { evidence, ..record });
+            self.tell(Event::Attached {
+                task,
+                before: record.evidence,
+                after: evidence,
+            });
+        }
+    }
+
+    /// Simulated agents mark no files.
+    fn remove_marks(&mut self, _: TaskId) {}
 }
 
 impl Store for View<'_> {
@@ -121,6 +138,18 @@ impl Store for View<'_> {
         self.setup.edges.parents(task)
     }
 
+    fn children(&self, task: TaskId) -> &[TaskId] {
+        self.setup.edges.children(task)
+    }
+
+    fn blockers(&self, task: TaskId) -> &[TaskId] {
+        &self.setup.scenario.graph.tasks[task].blockers
+    }
+
+    fn dependents(&self, task: TaskId) -> &[TaskId] {
+        self.setup.edges.dependents(task)
+    }
+
     #[inline]
     fn is_held_back(&self, task: TaskId) -> bool {
         self.world.index.tasks[task].held_back_by > 0
@@ -139,5 +168,15 @@ impl Store for View<'_> {
     #[inline]
     fn can_claim_more(&self, agent: AgentId) -> bool {
         self.world.index.load[agent] < self.setup.claims_max[agent]
+    }
+
+    fn is_registered(&self, _: AgentId) -> bool {
+        true
+    }
+
+    fn is_suited(&self, agent: AgentId, task: TaskId) -> bool {
+        let team = &self.setup.team;
+        let mut hands = team.agents[agent].hands();
+        hands.any(|hand| team.crews[team.hands[hand].crew].can_do(task))
     }
 }

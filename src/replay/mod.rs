@@ -2,6 +2,7 @@
 
 mod compare;
 mod futility;
+pub mod recording;
 mod trace;
 mod wind_down;
 

@@ -1,12 +1,14 @@
 //! What the store allows. No code outside this folder asks which set of rules is running.
 
+mod any;
+mod server;
 mod strict;
 
 use super::evidence::EvidenceSet;
 use super::gates::Labels;
 use super::{AgentId, Record};
-use crate::compile::{GateId, Machine, Role, Scenario, State, StateId, TaskId};
-use strict::Strict;
+use crate::compile::{GateId, Machine, Role, State, StateId, TaskId};
+pub use any::{AnyRules, Automation, for_scenario};
 
 pub trait Rules {
     /// Whether a task that nobody owns is listed as work to take.
@@ -50,6 +52,29 @@ pub struct Request {
     pub evidence: EvidenceSet,
     /// Less than [`Rules::picks`].
     pub pick: u16,
+    pub options: Options,
+}
+
+/// What else a call to task-graph-mcp can ask for. Simulated agents leave these as they are.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    pub force: Force,
+    pub assignee: Option<AgentId>,
+    /// The call names no state, so [`Request::to`] means nothing.
+    pub omits_state: bool,
+    pub changes_phase: bool,
+    /// Cancelling the task cancels its descendants.
+    pub cascade: bool,
+}
+
+/// Whether a call overrides warning gates, and with them owners, blockers and the claim limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Force {
+    Never,
+    /// Only when a warning gate is unmet.
+    #[default]
+    IfWarned,
+    Always,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,6 +95,8 @@ pub enum Refusal {
     Owned,
     /// The task is no longer where the caller saw it, or no longer the caller's.
     Moved,
+    /// The caller's workflow has no such state.
+    UnknownState,
     NoSuchExit,
     /// Another of the rules' own picks would have been accepted.
     Chance,
@@ -78,6 +105,10 @@ pub enum Refusal {
     Gate(GateId),
     StateFull,
     TooManyClaims,
+    /// The store does not know the agent that would get the task.
+    Unregistered,
+    /// That agent lacks a capability which the task asks for.
+    Unsuited,
 }
 
 /// What the rules can see.
@@ -87,23 +118,26 @@ pub trait Store {
     fn record(&self, task: TaskId) -> Record;
     fn labels(&self, task: TaskId) -> &Labels;
     fn parents(&self, task: TaskId) -> &[TaskId];
+    fn children(&self, task: TaskId) -> &[TaskId];
+    fn blockers(&self, task: TaskId) -> &[TaskId];
+    fn dependents(&self, task: TaskId) -> &[TaskId];
     /// Whether a blocker of the task is in a state that [`Rules::holds_back`].
     fn is_held_back(&self, task: TaskId) -> bool;
     fn has_open_children(&self, task: TaskId) -> bool;
     /// How many tasks are in a state.
     fn occupancy(&self, state: StateId) -> u32;
     fn can_claim_more(&self, agent: AgentId) -> bool;
+    fn is_registered(&self, agent: AgentId) -> bool;
+    /// Whether the agent has the capabilities that the task asks for.
+    fn is_suited(&self, agent: AgentId, task: TaskId) -> bool;
 }
 
 /// What the rules can change.
 pub trait StoreMut {
     fn view(&self) -> impl Store;
     fn put(&mut self, task: TaskId, record: Record);
-}
-
-/// The rules that a scenario runs under.
-pub type AnyRules = Strict;
-
-pub fn for_scenario(scenario: &Scenario) -> AnyRules {
-    Strict::new(&scenario.machine)
+    /// Adds evidence without making a new version of the record.
+    fn attach(&mut self, task: TaskId, evidence: EvidenceSet);
+    /// Frees the file marks that are tied to a task.
+    fn remove_marks(&mut self, task: TaskId);
 }

@@ -1,0 +1,1 @@
+//! Replays calls that were recorded from task-graph-mcp.
