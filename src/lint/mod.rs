@@ -3,6 +3,8 @@
 mod context;
 mod deadlock;
 mod flow;
+#[cfg(test)]
+mod manual;
 mod prompt_text;
 mod rules;
 mod wording;
