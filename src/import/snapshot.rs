@@ -15,6 +15,7 @@ use crate::model::{
 use crate::source::{FileId, Name, Span};
 
 const SCHEMA_VERSION: u64 = 3;
+const TOO_MANY: &str = "it has more tasks than the limit of";
 
 #[derive(Deserialize)]
 #[serde(expecting = "a task-graph-mcp snapshot")]
@@ -96,9 +97,7 @@ fn task_rows<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<TaskRow<'de>>, D
             let mut rows = Vec::new();
             while let Some(row) = input.next_element()? {
                 if rows.len() == TASKS_MAX {
-                    return Err(de::Error::custom(format!(
-                        "it is over the limit of {TASKS_MAX} tasks"
-                    )));
+                    return Err(de::Error::custom(format!("{TOO_MANY} {TASKS_MAX}")));
                 }
                 rows.push(row);
             }
@@ -184,7 +183,12 @@ impl Reader<'_> {
                 split.map_or(&*cause, |s| s.0)
             ),
         };
-        Diagnostic::error("syntax", Span::new(self.file, at..at), message)
+        let rule = if cause.starts_with(TOO_MANY) {
+            "limit-exceeded"
+        } else {
+            "syntax"
+        };
+        Diagnostic::error(rule, Span::new(self.file, at..at), message)
     }
 
     fn complain(&mut self, raw: &RawValue, key: &str, expected: &str) {

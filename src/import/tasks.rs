@@ -48,7 +48,7 @@ pub fn tasks(file: FileId, path: &str, text: &str) -> (Definitions, Vec<Diagnost
     let mut definitions = Definitions::default();
     if let Some(at) = too_deep(text) {
         let message = format!("nesting is over the limit of {NESTING_MAX} levels");
-        let error = Diagnostic::error("syntax", Span::new(file, at..at + 1), message);
+        let error = Diagnostic::error("limit-exceeded", Span::new(file, at..at + 1), message);
         return (definitions, vec![error]);
     }
     match snapshot::read(name, text) {

@@ -81,14 +81,15 @@ pub fn startup_errors(workflow: &WorkflowDefinition) -> Vec<Diagnostic> {
             "the disconnect state `{}` is timed, {CONSEQUENCE}",
             name.value
         );
-        let error = Diagnostic::error("syntax", timed.span, message).subject(&name.value);
+        let error =
+            Diagnostic::error("invalid-definition", timed.span, message).subject(&name.value);
         errors.push(error.help("set `settings.disconnect_state` to a state that is not timed"));
     }
     if workflow.states.iter().all(|state| !state.exits.is_empty())
         && let Some((span, _)) = state("cancelled")
     {
         let message = format!("every state has an exit, {CONSEQUENCE}");
-        let error = Diagnostic::error("syntax", span, message).subject("cancelled");
+        let error = Diagnostic::error("invalid-definition", span, message).subject("cancelled");
         errors.push(error.help("give one state `exits: []`"));
     }
     errors

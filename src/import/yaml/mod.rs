@@ -81,7 +81,7 @@ pub fn yaml(
     }
     if path.ends_with(".yml") && YamlKind::of_path(path).is_some() {
         let message = "task-graph-mcp does not see files that end in `.yml`";
-        let unseen = Diagnostic::error("syntax", Span::new(file, 0..0), message)
+        let unseen = Diagnostic::error("file-not-loaded", Span::new(file, 0..0), message)
             .severity(Severity::Warning)
             .subject(file_name(path))
             .help("rename the file so that it ends in `.yaml`");

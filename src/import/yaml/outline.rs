@@ -102,12 +102,12 @@ fn too_large(span: Span) -> Box<Diagnostic> {
     let mebibytes = DEFINITION_BYTES_MAX >> 20;
     let message =
         format!("with its aliases expanded, the file is over the limit of {mebibytes} MiB");
-    Box::new(Diagnostic::error("syntax", span, message))
+    Box::new(Diagnostic::error("limit-exceeded", span, message))
 }
 
 fn too_deep(span: Span) -> Box<Diagnostic> {
     let message = format!("nesting is over the limit of {NESTING_MAX} levels");
-    Box::new(Diagnostic::error("syntax", span, message))
+    Box::new(Diagnostic::error("limit-exceeded", span, message))
 }
 
 #[derive(Default)]

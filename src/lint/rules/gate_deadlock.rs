@@ -131,7 +131,7 @@ fn reason(context: &Context<'_>, deadlock: &Deadlock, id: EvidenceId, wait: Wait
         }
         Wait::OutOfReach if states.is_empty() => "can be given in no state".to_owned(),
         Wait::OutOfReach => {
-            format!("can be given only in {states}, and no way to the end passes there")
+            format!("can be given only in {states}, with no way there and back")
         }
         Wait::Unstaffed => {
             let roles = any_of(
@@ -140,10 +140,10 @@ fn reason(context: &Context<'_>, deadlock: &Deadlock, id: EvidenceId, wait: Wait
                     .iter()
                     .map(|&role| &*machine.roles[role].name),
             );
-            format!("only {roles} can give, and no agent has that role")
+            format!("can be given only by {roles}, and no agent has that role")
         }
         Wait::Forbidden(_) => {
-            "the server refuses to attach, because its type is not defined".to_owned()
+            "cannot be attached, because `config.yaml` rejects undefined types".to_owned()
         }
     }
 }

@@ -15,6 +15,11 @@ when two YAML overlays define one role differently, because the first wins, and 
 disagree about `unblocks` or about what a role may do, because the last wins.
 
 ```yaml
+# workflow-team.yaml
+description: The default states.
+```
+
+```yaml
 # overlay-audit.yaml
 roles:
   reviewer: { tags: [auditor] }

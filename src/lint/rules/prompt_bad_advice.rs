@@ -12,8 +12,8 @@ pub const RULE: Rule = Rule {
     manual: r#"
 A prompt on entering a state tells the agent to move the task to another, and no exit leads there.
 The rule reads English phrases such as "move it to `review`" and calls such as `update(status="review")`.
-It passes over advice that is negated, that is about another task, or that follows an earlier move in
-the same prompt's line. On the server it also reports `update(state=…)`, which succeeds and moves nothing.
+It passes over advice that is negated, that is about another task, or that follows on from an earlier
+move on the same line. On the server it also reports `update(state=…)`, which succeeds and moves nothing.
 
 ```wf
 workflow team {
@@ -121,17 +121,24 @@ fn missing_exits(context: &Context<'_>, prompt: &Prompt, state: StateId, outcome
 fn in_words(line: &str) -> impl Iterator<Item = &str> {
     let is_one_of =
         |word: &str, list: &[&str]| list.iter().any(|one| one.eq_ignore_ascii_case(bare(word)));
-    let (mut negated, mut after_verb, mut after_to) = (false, false, false);
+    let (mut negated, mut after_to, mut verb) = (false, false, None);
     line.split_whitespace().filter_map(move |word| {
         let is_quoted = word.starts_with(['`', '"', '\'']);
         let is_filler = !is_quoted && is_one_of(word, &FILLERS) || word.contains("{{task_id}}");
-        let name = (after_verb && !is_filler && (is_quoted || after_to)).then(|| bare(word));
+        // "Switch to working on the tests" and "return `failed`" are not about states.
+        let is_target = verb.is_some_and(|verb| match (after_to, is_quoted) {
+            (true, true) => true,
+            (true, false) => !is_filler && is_one_of(verb, &["move", "set", "transition"]),
+            (false, _) => is_quoted && !is_filler && is_one_of(verb, &["set"]),
+        });
         let ends_clause = word.ends_with(['.', ',', ';', ':']);
         negated = (negated || is_one_of(word, &NEGATIONS)) && !ends_clause;
-        after_verb =
-            (after_verb && is_filler || is_one_of(word, &VERBS)) && !negated && !ends_clause;
+        let new_verb = (!is_quoted && is_one_of(word, &VERBS)).then_some(word);
+        verb = new_verb
+            .or(verb.filter(|_| is_filler))
+            .filter(|_| !negated && !ends_clause);
         after_to = is_one_of(word, &["to", "into"]);
-        name
+        is_target.then(|| bare(word))
     })
 }
 

@@ -4,7 +4,6 @@
 //! `--- NAME`. The snapshot holds the case and what its rule reported.
 
 use std::fmt::Write;
-use std::path::Path;
 
 use super::{diagnostics, places, text};
 use crate::support::Folder;
@@ -53,7 +52,7 @@ fn report(rule: &str, case: &str) -> String {
 #[test]
 fn each_case_trips_its_rule_or_is_spared() {
     insta::glob!("cases/*/*.txt", |path| {
-        let name = |path: &Path| path.file_name().unwrap().to_str().unwrap().to_owned();
+        let name = |path: &std::path::Path| path.file_name().unwrap().to_str().unwrap().to_owned();
         let case = std::fs::read_to_string(path).unwrap();
         let report = report(&name(path.parent().unwrap()), &case);
         if name(path).starts_with("trips-") {
