@@ -9,6 +9,7 @@
 )]
 
 mod commands;
+mod docs;
 mod drivers;
 mod language;
 mod lint;

@@ -1,0 +1,105 @@
+//! The speed and memory of `simulate`, beside a SimPy model of the same pool.
+//!
+//! Needs `python3` with the package `simpy`.
+
+mod support;
+
+use std::process::{Command, ExitCode};
+
+use support::{Table, Target, flowlock, measure, measure_best, repository};
+
+const POOL: &str = "simulate --workflow examples/pool.wf --pick random --format json";
+const SMALL_RACE: &str = "--protocol last-write-wins --agents 3 --tasks chains:5x3";
+
+fn main() -> ExitCode {
+    let mut table = Table::default();
+    beside_simpy(&mut table);
+    as_the_pool_grows(&mut table);
+    as_the_runs_grow(&mut table);
+    table.finish()
+}
+
+fn beside_simpy(table: &mut Table) {
+    const RUNS: u32 = 200_000;
+    table.heading("3 agents, chains:5x3, last-write-wins, random picks");
+
+    // The script times itself, which leaves Python's start out of its figure.
+    let mut simpy = Command::new("python3");
+    simpy.arg(repository().join("benches/peers/pool_simpy.py"));
+    simpy.args(["--agents=3", "--chains=5", "--length=3", "--runs=10000"]);
+    simpy.args(["--protocol=last-write-wins", "--pick=random"]);
+    let theirs = measure_best(&mut simpy, &[0]).json();
+    let their_speed = number(&theirs["runs_per_cpu_s"]);
+    table.row("SimPy", their_speed, "runs/CPU s");
+
+    let command = |threads| {
+        flowlock(&format!(
+            "{POOL} {SMALL_RACE} --runs {RUNS} --threads {threads}"
+        ))
+    };
+    let ours = measure_best(&mut command(1), &[1]);
+    let our_speed = f64::from(RUNS) / ours.cpu_seconds;
+    table.row("flowlock", our_speed, "runs/CPU s");
+    let ratio = our_speed / their_speed;
+    table.row_with_target("flowlock over SimPy", ratio, "times", Target::AtLeast(30.0));
+
+    let parallel = measure_best(&mut command(2), &[1]);
+    let gain = ours.wall_seconds / parallel.wall_seconds;
+    table.row("two threads over one", gain, "times");
+
+    // A speed is worth comparing only if both ran the same model.
+    let (ours, theirs) = (
+        &ours.json()["metrics"]["wall_clock_s"],
+        &theirs["makespan_s"],
+    );
+    let gap = (number(&ours["mean"]) - number(&theirs["mean"])).abs();
+    let error = number(&ours["ci95"]).hypot(number(&theirs["ci95"])) / 1.96;
+    table.row_with_target(
+        "gap between the mean makespans",
+        gap / error,
+        "std. errors",
+        Target::AtMost(4.0),
+    );
+}
+
+fn as_the_pool_grows(table: &mut Table) {
+    table.heading("The cost of a step, with last-write-wins and random picks");
+    let cost = |label, size| {
+        let arguments = format!("{POOL} --protocol last-write-wins --threads 1 {size}");
+        let measured = measure_best(&mut flowlock(&arguments), &[0, 1]);
+        let nanoseconds = measured.cpu_seconds * 1e9 / number(&measured.json()["steps"]);
+        table.row(label, nanoseconds, "CPU ns");
+        nanoseconds
+    };
+    let small = cost(
+        "1,000 tasks, 10 agents",
+        "--tasks chains:100x10 --agents 10 --runs 4000",
+    );
+    let large = cost(
+        "10,000 tasks, 100 agents",
+        "--tasks chains:1000x10 --agents 100 --runs 400",
+    );
+    table.row_with_target(
+        "the larger over the smaller",
+        large / small,
+        "times",
+        Target::AtMost(3.0),
+    );
+}
+
+fn as_the_runs_grow(table: &mut Table) {
+    table.heading("Peak memory, for the first model");
+    let peak = |label, runs| {
+        let arguments = format!("{POOL} {SMALL_RACE} --threads 2 --runs {runs}");
+        let megabytes = measure(&mut flowlock(&arguments), &[1]).peak_megabytes;
+        table.row(label, megabytes, "MB");
+        megabytes
+    };
+    let (few, many) = (peak("1,000 runs", 1_000), peak("1,000,000 runs", 1_000_000));
+    // One byte kept for each run would show.
+    table.row_with_target("growth", many - few, "MB", Target::AtMost(0.9));
+}
+
+fn number(value: &serde_json::Value) -> f64 {
+    value.as_f64().expect("the report has this figure")
+}

@@ -1,0 +1,117 @@
+//! Runs the examples in the README and the manual.
+//!
+//! `TRYCMD=overwrite cargo test docs::` rewrites the output in the `console` blocks.
+
+use std::path::{Path, PathBuf};
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+
+use crate::support::{Folder, repository};
+
+fn pages() -> Vec<PathBuf> {
+    let manual = std::fs::read_dir(repository().join("docs")).unwrap();
+    let mut pages: Vec<_> = manual.map(|entry| entry.unwrap().path()).collect();
+    pages.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
+    pages.sort();
+    pages.push(repository().join("README.md"));
+    pages
+}
+
+struct Block {
+    /// The page and the line of the opening fence.
+    place: String,
+    language: String,
+    code: String,
+}
+
+fn blocks(page: &Path) -> Vec<Block> {
+    let text = std::fs::read_to_string(page).unwrap();
+    let (mut blocks, mut open) = (Vec::new(), None);
+    for (event, range) in Parser::new(&text).into_offset_iter() {
+        match (event, &mut open) {
+            (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language))), _) => {
+                let line = text[..range.start].matches('\n').count() + 1;
+                open = Some(Block {
+                    place: format!("{}:{line}", page.display()),
+                    language: language.into_string(),
+                    code: String::new(),
+                });
+            }
+            (Event::Text(code), Some(block)) => block.code.push_str(&code),
+            (Event::End(TagEnd::CodeBlock), _) => blocks.extend(open.take()),
+            _ => {}
+        }
+    }
+    blocks
+}
+
+fn links(page: &Path) -> Vec<String> {
+    let text = std::fs::read_to_string(page).unwrap();
+    let target = |event| match event {
+        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+            Some(dest_url.into_string())
+        }
+        _ => None,
+    };
+    Parser::new(&text).filter_map(target).collect()
+}
+
+#[test]
+fn wf_blocks_pass_or_fail_as_marked() {
+    let (mut checked, mut failures) = (0, Vec::new());
+    for block in pages().iter().flat_map(|page| blocks(page)) {
+        let expected = match block.language.as_str() {
+            "wf" => 0,
+            "wf,fails" => 1,
+            "wf,fragment" => continue,
+            other if other.starts_with("wf") => panic!("{}: unknown mark `{other}`", block.place),
+            _ => continue,
+        };
+        let folder = Folder::new().with("example.wf", &block.code);
+        let output = folder.run("check example.wf");
+        checked += 1;
+        if output.status != expected {
+            failures.push(format!(
+                "{}: exit status {}, not {expected}\n{}{}",
+                block.place, output.status, output.stdout, output.stderr
+            ));
+        }
+    }
+    assert!(checked > 0);
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn console_blocks_show_the_real_output() {
+    let cases = trycmd::TestCases::new();
+    cases.register_bin("flowlock", Path::new(env!("CARGO_BIN_EXE_flowlock")));
+    for page in pages() {
+        cases.case(page);
+    }
+}
+
+/// trycmd passes over a command that it does not know.
+#[test]
+fn console_blocks_run_only_flowlock() {
+    let blocks = pages().into_iter().flat_map(|page| blocks(&page));
+    for block in blocks.filter(|block| block.language == "console") {
+        for command in block.code.lines().filter(|line| line.starts_with("$ ")) {
+            assert!(
+                command.starts_with("$ flowlock"),
+                "{}: {command}",
+                block.place
+            );
+        }
+    }
+}
+
+#[test]
+fn links_lead_to_files_that_exist() {
+    for page in pages() {
+        for link in links(&page).iter().filter(|link| !link.contains("://")) {
+            let path = link.split('#').next().unwrap();
+            let target = page.parent().unwrap().join(path);
+            assert!(target.exists(), "{}: {link}", page.display());
+        }
+    }
+}
