@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use crate::compile::Expectation;
-use crate::engine::Setup;
-use crate::model::{Comparison, Property, Verdict};
+use crate::engine::{Checked, Setup};
+use crate::model::Verdict;
 use crate::simulate::Simulation;
 
 #[derive(Clone, Debug, Serialize)]
@@ -16,7 +16,7 @@ pub struct Judged {
     pub found: String,
 }
 
-pub fn is_expected(setup: &Setup, property: Property) -> bool {
+pub fn is_expected(setup: &Setup, property: Checked) -> bool {
     let mut expectations = setup.scenario.expectations.iter();
     expectations
         .any(|expectation| expectation.value == Expectation::Verdict(property, Verdict::Violated))
@@ -26,10 +26,18 @@ pub fn is_expected(setup: &Setup, property: Property) -> bool {
 pub fn of_simulation(setup: &Setup, simulation: &Simulation) -> Vec<Judged> {
     let is_complete = simulation.cut_short.is_none();
     let judge = |expectation: &Expectation| match *expectation {
+        Expectation::Verdict(property, verdict) if setup.needs_witness(property) => {
+            let is_seen = simulation.witnesses.contains_key(&property);
+            Judged {
+                expectation: format!("{} {verdict}", setup.property_name(property)),
+                met: is_seen.then_some(verdict == Verdict::Holds),
+                found: if is_seen { "seen" } else { "never seen" }.to_owned(),
+            }
+        }
         Expectation::Verdict(property, verdict) => {
             let is_violated = simulation.violations.contains_key(&property);
             Judged {
-                expectation: format!("{property} {verdict}"),
+                expectation: format!("{} {verdict}", setup.property_name(property)),
                 met: (is_violated || is_complete)
                     .then_some(is_violated == (verdict == Verdict::Violated)),
                 found: if is_violated {
@@ -44,7 +52,7 @@ pub fn of_simulation(setup: &Setup, simulation: &Simulation) -> Vec<Judged> {
             let mean = simulation.metrics[&metric].mean;
             Judged {
                 expectation: format!("{metric} {comparison} {bound}"),
-                met: is_complete.then_some(compare(mean, comparison, bound)),
+                met: is_complete.then_some(comparison.holds(mean, bound)),
                 found: format!("the mean is {mean}"),
             }
         }
@@ -55,14 +63,4 @@ pub fn of_simulation(setup: &Setup, simulation: &Simulation) -> Vec<Judged> {
         .iter()
         .map(|expectation| judge(&expectation.value))
         .collect()
-}
-
-pub fn compare<T: PartialOrd + Copy>(left: T, comparison: Comparison, right: T) -> bool {
-    match comparison {
-        Comparison::Less => left < right,
-        Comparison::AtMost => left <= right,
-        Comparison::Equal => left == right,
-        Comparison::AtLeast => left >= right,
-        Comparison::Greater => left > right,
-    }
 }

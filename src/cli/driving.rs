@@ -7,10 +7,9 @@ use clap::Args;
 use super::options::Format;
 use super::output;
 use super::status::{Status, Stop};
-use crate::engine::{NamedStep, Setup};
+use crate::engine::{Checked, NamedStep, Setup};
 use crate::expect::Judged;
 use crate::load::{Bundle, Loaded};
-use crate::model::Property;
 use crate::replay::{Playback, write_trace};
 
 /// More threads than this only cost memory.
@@ -44,7 +43,7 @@ pub fn store_trace(
     setup: &Setup,
     bundle: &Bundle,
     steps: impl IntoIterator<Item = NamedStep>,
-    violates: Option<Property>,
+    violates: Option<Checked>,
 ) -> Result<(), Stop> {
     let trace = write_trace(&Playback::of(setup, steps), violates, bundle);
     output::write_file(path, trace.as_bytes())

@@ -42,7 +42,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let report = Report {
         path,
         playback: &playback,
-        violates: trace.header.violates,
+        violates: trace.violates(&setup),
         divergence: divergence.as_ref(),
     };
     driving::print(format, || report.text(output::style()), || report.json())?;

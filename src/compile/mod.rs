@@ -3,6 +3,7 @@
 mod gate_index;
 mod lineage;
 mod machine;
+mod property;
 mod protocol;
 mod scenario;
 mod task_graph;
@@ -12,6 +13,7 @@ mod workflow;
 pub use gate_index::GateIndex;
 pub use lineage::Lineage;
 pub use machine::*;
+pub use property::{Checked, Fact, OwnId, OwnProperty, Resolver, Test};
 pub use protocol::protocol;
 pub use scenario::*;
 pub use task_graph::*;

@@ -1,10 +1,11 @@
 //! Everything that a driver needs, with flags and defaults applied.
 
-use super::{Machine, RoleId, TaskGraph};
+use super::{Checked, Machine, OwnId, OwnProperty, RoleId, TaskGraph};
 use crate::model::{
-    Comparison, Duration, DurationRange, FaultBudget, Metric, PickPolicy, Property, Steps, Verdict,
+    Comparison, Duration, DurationRange, FaultBudget, Metric, PickPolicy, Steps, Verdict,
 };
 use crate::source::{Name, Spanned};
+use crate::table::Table;
 
 #[derive(Clone, Debug)]
 pub struct Scenario {
@@ -23,6 +24,7 @@ pub struct Scenario {
     pub timing: Timing,
     /// No fault appears twice.
     pub faults: Vec<FaultBudget>,
+    pub properties: Table<OwnId, OwnProperty>,
     pub expectations: Vec<Spanned<Expectation>>,
 }
 
@@ -70,7 +72,7 @@ impl Default for Timing {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expectation {
-    Verdict(Property, Verdict),
+    Verdict(Checked, Verdict),
     /// A bound on the metric's mean.
     Bound(Metric, Comparison, f64),
 }

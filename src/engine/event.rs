@@ -2,7 +2,7 @@
 
 use super::evidence::EvidenceSet;
 use super::{AgentId, Cell, Operation, Record, Refusal};
-use crate::compile::{GateId, StateId, TaskId};
+use crate::compile::{Checked, GateId, OwnId, StateId, TaskId};
 use crate::model::{Property, Scope};
 
 pub trait Observer {
@@ -54,6 +54,17 @@ pub enum Event {
     /// The agent left a task that it had held, without moving it on.
     Abandoned(TaskId),
     Violated(Violation),
+    /// A `sometimes` property is true now.
+    Witnessed(OwnId),
+}
+
+impl Event {
+    pub fn violation(self) -> Option<Violation> {
+        match self {
+            Self::Violated(violation) => Some(violation),
+            _ => None,
+        }
+    }
 }
 
 /// The step of a protocol at which an operation ended early.
@@ -83,11 +94,13 @@ pub enum Violation {
     PassedGate(TaskId, GateId),
     StateOverLimit(StateId),
     AgentOverLimit(AgentId),
+    Own(OwnId),
 }
 
 impl Violation {
-    pub fn property(self) -> Property {
-        match self {
+    pub fn property(self) -> Checked {
+        Checked::Standard(match self {
+            Self::Own(id) => return Checked::Own(id),
             Self::DoubleClaim { .. } => Property::ExclusiveClaim,
             Self::SecondCompletion(_) => Property::CompleteOnce,
             Self::StartedEarly(_) => Property::DependencyOrder,
@@ -95,6 +108,6 @@ impl Violation {
             Self::ReadHalfWritten => Property::ReadableStore,
             Self::PassedGate(..) => Property::GatesRespected,
             Self::StateOverLimit(_) | Self::AgentOverLimit(_) => Property::LimitsRespected,
-        }
+        })
     }
 }

@@ -22,6 +22,8 @@ pub struct Index {
     pub load: Table<AgentId, u32>,
     pub unfinished: u32,
     pub half_written: u32,
+    /// Whether the present step has changed a record.
+    pub has_changed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,6 +50,7 @@ impl World {
             occupancy: setup.machine().states.map(|_| 0),
             load: self.health.map(|_| 0),
             unfinished: 0,
+            has_changed: false,
             half_written: self.tasks.iter().filter(|task| task.half_written).count() as u32,
         };
         for task in self.tasks.ids() {
@@ -76,6 +79,7 @@ impl World {
     /// The only way in which a record changes.
     pub(super) fn set_record(&mut self, setup: &Setup, task: TaskId, after: Record) {
         let before = std::mem::replace(&mut self.tasks[task].record, after);
+        self.index.has_changed = true;
         self.count(before, -1);
         self.count(after, 1);
         let (old, new) = (setup.states[before.state], setup.states[after.state]);

@@ -4,6 +4,7 @@
 //! has no clock and no chance of its own, and tells what happened to an [`Observer`].
 
 mod agent;
+mod conditions;
 mod edges;
 mod event;
 mod evidence;
@@ -24,7 +25,9 @@ mod team;
 mod timeouts;
 mod world;
 
+pub use crate::compile::Checked;
 pub use agent::{Pace, pace};
+pub use conditions::observe_start;
 pub use event::{Event, Hindrance, Observer, Violation};
 pub use evidence::{EVIDENCE_MAX, EvidenceSet};
 pub use gates::Labels;
@@ -87,6 +90,11 @@ pub fn actors(setup: &Setup) -> Vec<Actor> {
         .collect()
 }
 
+/// Whether the actor's steps are things that go wrong. `finishes` must not depend on them.
+pub fn is_fault(actor: Actor) -> bool {
+    matches!(actor, Actor::Crash(_) | Actor::Stall(_))
+}
+
 /// One of an actor's ways to go on, counted from zero.
 pub type Pick = u32;
 
@@ -124,5 +132,8 @@ pub fn step(
         Actor::Crash(agent) => turn.crash(agent),
         Actor::Stall(agent) => turn.stall(agent),
         Actor::Resume(agent) => turn.resume(agent),
+    }
+    if std::mem::take(&mut world.index.has_changed) {
+        View { setup, world }.observe_conditions(observer);
     }
 }

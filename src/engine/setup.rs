@@ -1,6 +1,6 @@
 //! A scenario, with the tables that the steps read. Nothing in it changes during a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::edges::Edges;
 use super::evidence::{EVIDENCE_MAX, EvidenceSet};
@@ -10,9 +10,11 @@ use super::routes::{ClassId, Routes, Search};
 use super::rules::{self, AnyRules, Rules};
 use super::team::{AgentId, Team};
 use super::timeouts::Timeouts;
-use crate::compile::{Machine, Scenario, StateId, TaskId, Trigger};
+use crate::compile::{Checked, Machine, OwnProperty, Scenario, StateId, TaskId, Trigger};
 use crate::limits::SITUATIONS_MAX;
-use crate::model::{DurationRange, Fault, Kind, Scope, TaskDefinition};
+use crate::model::{
+    DurationRange, Fault, Frequency, Keyword, Kind, Property, Scope, TaskDefinition,
+};
 use crate::table::Table;
 
 /// The tasks that the whole team can hold at once.
@@ -37,6 +39,8 @@ pub struct Setup {
     pub(super) states: Table<StateId, StateSetup>,
     pub(super) claims_max: Table<AgentId, u32>,
     pub(super) copies_store: bool,
+    /// The sets of tasks that a property treats differently from the rest.
+    distinctions: Vec<BTreeSet<TaskId>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -129,6 +133,11 @@ impl Setup {
             timeouts: Timeouts::new(&scenario, &program, &tasks),
             edges: Edges::new(&scenario.graph),
             states: states.collect(),
+            distinctions: scenario
+                .properties
+                .iter()
+                .flat_map(OwnProperty::distinctions)
+                .collect(),
             claims_max: team
                 .agents
                 .map(|agent| rules.claims_max(&machine.roles[agent.role])),
@@ -157,6 +166,40 @@ impl Setup {
             .iter()
             .find(|budget| budget.fault == fault);
         budget.map_or(0, |budget| budget.count)
+    }
+
+    /// The standard properties, then the scenario's own.
+    pub fn properties(&self) -> impl Iterator<Item = Checked> + use<> {
+        let standard = Property::ALL.iter().copied().map(Checked::Standard);
+        standard.chain(self.scenario.properties.ids().map(Checked::Own))
+    }
+
+    /// Whether a property is a `sometimes`, which no single run can violate.
+    pub fn needs_witness(&self, property: Checked) -> bool {
+        matches!(property, Checked::Own(id) if self.scenario.properties[id].frequency == Frequency::Sometimes)
+    }
+
+    pub fn property_name(&self, property: Checked) -> &str {
+        match property {
+            Checked::Standard(property) => property.name(),
+            Checked::Own(id) => &self.scenario.properties[id].name.value,
+        }
+    }
+
+    /// All that the engine can tell about a task, apart from its edges.
+    pub fn task_key(&self, task: TaskId) -> impl Ord + use<> {
+        let crews: Vec<_> = self
+            .team
+            .crews
+            .iter()
+            .map(|crew| crew.can_do(task))
+            .collect();
+        let singled_out: Vec<_> = self
+            .distinctions
+            .iter()
+            .map(|tasks| tasks.contains(&task))
+            .collect();
+        (self.tasks[task], crews, singled_out)
     }
 
     pub fn task_name(&self, task: TaskId) -> &str {

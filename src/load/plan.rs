@@ -8,8 +8,8 @@ use super::lookup::Reference;
 use super::request::{Request, parse_agents, parse_duration, parse_faults, parse_tasks};
 use crate::compile::Timing;
 use crate::model::{
-    DurationRange, ExpectationDefinition, FaultBudget, PickPolicy, RuleSet, ScenarioDefinition,
-    TaskSource,
+    DurationRange, ExpectationDefinition, FaultBudget, PickPolicy, PropertyDefinition, RuleSet,
+    ScenarioDefinition, TaskSource,
 };
 use crate::source::{Name, Span};
 
@@ -43,6 +43,7 @@ pub struct Plan<'a> {
     pub timing: Timing,
     pub poll_place: Option<Span>,
     pub faults: Vec<Placed<FaultBudget>>,
+    pub properties: Vec<&'a PropertyDefinition>,
     pub expectations: Vec<&'a ExpectationDefinition>,
 }
 
@@ -63,6 +64,7 @@ impl Default for Plan<'_> {
             timing: Timing::default(),
             poll_place: None,
             faults: Vec::new(),
+            properties: Vec::new(),
             expectations: Vec::new(),
         }
     }
@@ -104,6 +106,15 @@ impl<'a> Plan<'a> {
             });
             self.faults = placed.collect();
         }
+
+        let is_replaced = |old: &PropertyDefinition| {
+            scenario
+                .properties
+                .iter()
+                .any(|new| new.name.value == old.name.value)
+        };
+        self.properties.retain(|old| !is_replaced(old));
+        self.properties.extend(&scenario.properties);
 
         let own = &scenario.expectations;
         if !self.is_set_up_like(&before) || !scenario.agents.is_empty() {

@@ -8,13 +8,16 @@ use super::lookup::{self, Reference};
 use super::plan::{PROTOCOL_DEFAULT, Placed, Plan, WORKFLOW_DEFAULT, subject};
 use super::request::Request;
 use crate::compile::{
-    self, Crew, Expectation, Lineage, Protocol, Scenario, TaskAuthor, TaskGraph, Timing,
+    self, Checked, Crew, Expectation, Lineage, OwnId, Protocol, Resolver, Scenario, TaskAuthor,
+    TaskGraph, Timing,
 };
+use crate::diagnostic::nearest;
 use crate::model::{
-    ExpectationDefinition, FaultBudget, Keyword, RuleSet, ScenarioDefinition, TaskSource,
+    ExpectationDefinition, FaultBudget, Keyword, Property, RuleSet, ScenarioDefinition, TaskSource,
     TasksDefinition,
 };
 use crate::source::{Name, Span, Spanned};
+use crate::table::Id;
 
 /// A scenario's workflow, overlays and team, which can be linted even if the rest has errors.
 pub struct Staffed {
@@ -125,19 +128,25 @@ impl Library<'_> {
         let timing = self.timing(plan);
         let faults = self.faults(&plan.faults);
         let expectations = plan.expectations.iter();
-        let expectations = expectations.filter_map(|it| self.expectation(it)).collect();
-        let staffed = staffed?;
+        let expectations = expectations
+            .filter_map(|it| self.expectation(it, plan))
+            .collect();
+        let (staffed, graph) = (staffed?, graph?);
+        let mut resolver =
+            Resolver::new(&staffed.combination.machine, &graph, &mut self.diagnostics);
+        let properties = resolver.properties(&plan.properties);
         Some(Scenario {
             name: None,
             description: None,
             machine: staffed.combination.machine.clone(),
             base: staffed.combination.base.clone(),
             protocol: protocol?,
-            graph: graph?,
+            graph,
             team: staffed.team.clone()?,
             pick: plan.pick,
             timing: timing?,
             faults,
+            properties: properties?,
             expectations,
         })
     }
@@ -197,11 +206,15 @@ impl Library<'_> {
         budgets
     }
 
-    fn expectation(&mut self, definition: &ExpectationDefinition) -> Option<Spanned<Expectation>> {
+    fn expectation(
+        &mut self,
+        definition: &ExpectationDefinition,
+        plan: &Plan,
+    ) -> Option<Spanned<Expectation>> {
         let name = subject(definition);
         let value = match *definition {
             ExpectationDefinition::Verdict { verdict, .. } => {
-                Expectation::Verdict(self.keyword(name)?, verdict)
+                Expectation::Verdict(self.property(name, plan)?, verdict)
             }
             ExpectationDefinition::Bound {
                 comparison, value, ..
@@ -209,6 +222,30 @@ impl Library<'_> {
         };
         let span = name.span;
         Some(Spanned { value, span })
+    }
+
+    fn property(&mut self, name: &Name, plan: &Plan) -> Option<Checked> {
+        let own = plan
+            .properties
+            .iter()
+            .map(|property| property.name.value.as_str());
+        if let Some(index) = own.clone().position(|candidate| candidate == name.value) {
+            return Some(Checked::Own(OwnId::from_index(index)));
+        }
+        if let Some(close) =
+            nearest(&name.value, own).filter(|_| Property::from_name(&name.value).is_none())
+        {
+            let refusal = Refusal::new(
+                "unknown-name",
+                &name.value,
+                format!("there is no property `{}`", name.value),
+            );
+            return self.refuse(
+                Some(name.span),
+                refusal.help(format!("did you mean `{close}`?")),
+            );
+        }
+        self.keyword(name).map(Checked::Standard)
     }
 
     fn keyword<K: Keyword>(&mut self, name: &Name) -> Option<K> {

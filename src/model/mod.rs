@@ -1,5 +1,6 @@
 //! Definitions as their authors wrote them, whatever the file format. Names are not yet resolved.
 
+mod condition;
 mod duration;
 mod keyword;
 mod protocol;
@@ -7,6 +8,7 @@ mod scenario;
 mod tasks;
 mod workflow;
 
+pub use condition::*;
 pub use duration::{Duration, DurationRange};
 pub use keyword::Keyword;
 pub(crate) use keyword::define_keywords;

@@ -1,6 +1,6 @@
 //! Scenarios: a workflow, a protocol, tasks and a team, with what is expected of them.
 
-use super::{DurationRange, define_keywords};
+use super::{DurationRange, PropertyDefinition, define_keywords};
 use crate::source::{Name, Span, Spanned};
 
 #[derive(Clone, Debug)]
@@ -22,6 +22,7 @@ pub struct ScenarioDefinition {
     pub poll: Option<Spanned<DurationRange>>,
     /// `faults none` gives an empty list.
     pub faults: Option<Vec<Spanned<FaultBudget>>>,
+    pub properties: Vec<PropertyDefinition>,
     pub expectations: Vec<ExpectationDefinition>,
 }
 

@@ -7,8 +7,7 @@ use serde::de::DeserializeOwned;
 use super::trace::{Deed, Header, Line, TRACE_FORMAT};
 use super::{Playback, wind_down};
 use crate::compile::TaskId;
-use crate::engine::{self, Action, Actor, AgentId, NamedStep, Setup};
-use crate::model::Property;
+use crate::engine::{self, Action, Actor, AgentId, Checked, NamedStep, Setup};
 
 /// A file that is not a trace, or not one that this version can read.
 #[derive(Debug, PartialEq, Eq)]
@@ -47,7 +46,7 @@ pub enum Difference {
         promised: usize,
         found: usize,
     },
-    NotViolated(Property),
+    NotViolated(String),
 }
 
 impl Trace {
@@ -101,6 +100,14 @@ impl Trace {
         (playback, divergence)
     }
 
+    /// The property that the trace was stored for.
+    pub fn violates(&self, setup: &Setup) -> Option<Checked> {
+        let name = self.header.violates.as_deref()?;
+        setup
+            .properties()
+            .find(|&property| setup.property_name(property) == name)
+    }
+
     fn check_header(&self, playback: &Playback) -> Option<Divergence> {
         let (promised, found) = (self.header.steps, self.lines.len());
         if promised != found {
@@ -118,8 +125,8 @@ impl Trace {
                 difference: Difference::Length { promised, found },
             });
         }
-        let is_shown = |&property: &Property| match property {
-            Property::Finishes => wind_down(playback.setup, &mut playback.world.clone()).1,
+        let is_shown = |property| match property {
+            Checked::FINISHES => wind_down(playback.setup, &mut playback.world.clone()).1,
             _ => playback
                 .violations()
                 .any(|violation| violation.property() == property),
@@ -127,7 +134,8 @@ impl Trace {
         let missing = self
             .header
             .violates
-            .filter(|property| !is_shown(property))?;
+            .clone()
+            .filter(|_| !self.violates(playback.setup).is_some_and(is_shown))?;
         Some(Divergence {
             line: self.header_line,
             difference: Difference::NotViolated(missing),

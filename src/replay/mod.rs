@@ -11,13 +11,12 @@ pub use futility::{Futility, steps_max};
 pub use trace::{Line, write_trace};
 pub use wind_down::wind_down;
 
-use crate::engine::{self, Event, NamedStep, Setup, Violation, World};
-use crate::model::Property;
+use crate::engine::{self, Checked, Event, NamedStep, Setup, Violation, World};
 
 /// Steps that lead from the start to a violation.
 #[derive(Clone, Debug)]
 pub struct Counterexample {
-    pub property: Property,
+    pub property: Checked,
     pub steps: Vec<NamedStep>,
     /// For `finishes`: what the agents can still do afterwards, until they stop or go in circles.
     pub aftermath: Vec<NamedStep>,
@@ -34,15 +33,6 @@ impl Counterexample {
 pub struct Scene {
     pub step: NamedStep,
     pub events: Vec<Event>,
-}
-
-impl Scene {
-    pub fn violations(&self) -> impl Iterator<Item = Violation> {
-        self.events.iter().filter_map(|event| match event {
-            Event::Violated(violation) => Some(*violation),
-            _ => None,
-        })
-    }
 }
 
 /// A run, played from the start.
@@ -69,7 +59,16 @@ impl<'a> Playback<'a> {
     }
 
     pub fn violations(&self) -> impl Iterator<Item = Violation> {
-        self.scenes.iter().flat_map(Scene::violations)
+        let mut at_start = Vec::new();
+        engine::observe_start(self.setup, &World::new(self.setup), &mut at_start);
+        let later = self
+            .scenes
+            .iter()
+            .flat_map(|scene| scene.events.iter().copied());
+        at_start
+            .into_iter()
+            .chain(later)
+            .filter_map(Event::violation)
     }
 
     /// Takes the step, if it can be taken now.

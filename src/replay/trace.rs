@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Playback, Scene};
-use crate::engine::{Action, Actor, Event, NamedStep, Setup};
+use crate::engine::{Action, Actor, Checked, Event, NamedStep, Setup};
 use crate::load::Bundle;
-use crate::model::Property;
 use crate::table::Id;
 
 pub const TRACE_FORMAT: u32 = 1;
@@ -17,7 +16,7 @@ pub struct Header {
     pub version: String,
     /// The property that the run is stored for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub violates: Option<Property>,
+    pub violates: Option<String>,
     /// How many lines follow, so that a file that was cut short is noticed.
     pub steps: usize,
     pub setup: Bundle,
@@ -59,7 +58,7 @@ pub struct Effects {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub refused: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub violates: Vec<Property>,
+    pub violates: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,11 +69,11 @@ pub struct Write {
 }
 
 /// The text of a trace file.
-pub fn write_trace(playback: &Playback, violates: Option<Property>, bundle: &Bundle) -> String {
+pub fn write_trace(playback: &Playback, violates: Option<Checked>, bundle: &Bundle) -> String {
     let header = Header {
         flowlock_trace: TRACE_FORMAT,
         version: env!("CARGO_PKG_VERSION").to_owned(),
-        violates,
+        violates: violates.map(|property| playback.setup.property_name(property).to_owned()),
         steps: playback.scenes.len(),
         setup: bundle.clone(),
     };
@@ -97,7 +96,9 @@ impl Line {
                     owner: after.owner.map(|agent| setup.agent_name(agent).to_owned()),
                 }),
                 Event::Refused(_) => effects.refused = true,
-                Event::Violated(violation) => effects.violates.push(violation.property()),
+                Event::Violated(violation) => effects
+                    .violates
+                    .push(setup.property_name(violation.property()).to_owned()),
                 _ => {}
             }
         }

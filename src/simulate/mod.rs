@@ -15,8 +15,8 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::engine::{NamedStep, Setup, World};
-use crate::model::{Keyword, Metric, Property};
+use crate::engine::{Checked, NamedStep, Setup, World};
+use crate::model::{Keyword, Metric};
 use crate::replay::Counterexample;
 use crate::workers::Workers;
 use run::{Outcome, Runner};
@@ -35,8 +35,12 @@ pub struct Options {
 pub struct Simulation {
     pub seed: u64,
     pub runs: u64,
+    /// The steps of all the runs together.
+    pub steps: u64,
     /// The properties that some run violated.
-    pub violations: BTreeMap<Property, Finding>,
+    pub violations: BTreeMap<Checked, Finding>,
+    /// The `sometimes` properties that came true in some run.
+    pub witnesses: BTreeMap<Checked, Occurrence>,
     /// The runs that reached the limit on steps.
     pub cut_short: Option<Occurrence>,
     pub metrics: BTreeMap<Metric, Estimate>,
@@ -77,36 +81,36 @@ pub fn simulate(setup: &Setup, options: Options, progress: impl Fn(u64) + Sync) 
     });
     let tally = tallies.into_iter().fold(Tally::new(), Tally::merge);
 
-    let occurrence = |count: Count| {
-        let first_seed = options.seed.wrapping_add(count.first_run?);
-        Some(Occurrence {
-            runs: count.runs,
-            first_seed,
-        })
+    let occurrence = |count: Count| Occurrence {
+        runs: count.runs,
+        first_seed: options.seed.wrapping_add(count.first_run),
     };
-    let finding = |(&property, count): (&Property, Count)| {
-        let occurrence = occurrence(count)?;
+    let seen = tally
+        .seen
+        .into_iter()
+        .map(|(property, count)| (property, occurrence(count)));
+    let (witnesses, violations): (BTreeMap<_, _>, _) =
+        seen.partition(|&(property, _)| setup.needs_witness(property));
+    let finding = |(property, occurrence): (Checked, Occurrence)| {
         let steps = steps_of_run(setup, occurrence.first_seed);
         let counterexample = shrink::shrink(setup, &start, steps, property);
-        Some((
+        (
             property,
             Finding {
                 occurrence,
                 counterexample,
             },
-        ))
+        )
     };
     let estimate =
         |(&metric, sample): (&Metric, Sample)| (metric, sample.estimate(meter::scale(metric)));
     Simulation {
         seed: options.seed,
         runs: options.runs,
-        violations: Property::ALL
-            .iter()
-            .zip(tally.violations)
-            .filter_map(finding)
-            .collect(),
-        cut_short: occurrence(tally.cut_short),
+        steps: tally.steps,
+        violations: violations.into_iter().map(finding).collect(),
+        witnesses,
+        cut_short: tally.cut_short.map(occurrence),
         metrics: Metric::ALL
             .iter()
             .zip(tally.metrics)
@@ -115,29 +119,38 @@ pub fn simulate(setup: &Setup, options: Options, progress: impl Fn(u64) + Sync) 
     }
 }
 
-/// Every step of the run with this seed.
-pub fn steps_of_run(setup: &Setup, seed: u64) -> Vec<NamedStep> {
+/// Every step of the run with this seed, with the millisecond at which it took effect.
+pub fn timeline(setup: &Setup, seed: u64) -> Vec<(u64, NamedStep)> {
     Runner::new(setup, &World::new(setup)).record(seed)
+}
+
+pub fn steps_of_run(setup: &Setup, seed: u64) -> Vec<NamedStep> {
+    timeline(setup, seed)
+        .into_iter()
+        .map(|(_, step)| step)
+        .collect()
 }
 
 /// Sums of integers, which come out the same however the runs are shared among threads.
 struct Tally {
-    violations: Vec<Count>,
-    cut_short: Count,
+    seen: BTreeMap<Checked, Count>,
+    cut_short: Option<Count>,
+    steps: u64,
     metrics: Vec<Sample>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Count {
     runs: u64,
-    first_run: Option<u64>,
+    first_run: u64,
 }
 
 impl Tally {
     fn new() -> Self {
         Self {
-            violations: vec![Count::default(); Property::ALL.len()],
-            cut_short: Count::default(),
+            seen: BTreeMap::new(),
+            cut_short: None,
+            steps: 0,
             metrics: vec![Sample::default(); Metric::ALL.len()],
         }
     }
@@ -145,41 +158,52 @@ impl Tally {
     fn add(&mut self, run: u64, outcome: &Outcome) {
         let one = Count {
             runs: 1,
-            first_run: Some(run),
+            first_run: run,
         };
-        for (count, _) in self
-            .violations
-            .iter_mut()
-            .zip(outcome.violated)
-            .filter(|&(_, violated)| violated)
-        {
-            count.merge(one);
-        }
-        if outcome.cut_short {
-            self.cut_short.merge(one);
-        }
+        self.count(
+            outcome.seen.iter().map(|&property| (property, one)),
+            outcome.cut_short.then_some(one),
+        );
+        self.steps += outcome.steps;
         for (sample, value) in self.metrics.iter_mut().zip(outcome.metrics) {
             sample.add(value);
         }
     }
 
     fn merge(mut self, other: Self) -> Self {
-        self.violations
-            .iter_mut()
-            .zip(other.violations)
-            .for_each(|(ours, theirs)| ours.merge(theirs));
-        self.cut_short.merge(other.cut_short);
+        self.count(other.seen, other.cut_short);
+        self.steps += other.steps;
         self.metrics
             .iter_mut()
             .zip(other.metrics)
             .for_each(|(ours, theirs)| ours.merge(theirs));
         self
     }
+
+    fn count(
+        &mut self,
+        seen: impl IntoIterator<Item = (Checked, Count)>,
+        cut_short: Option<Count>,
+    ) {
+        for (property, more) in seen {
+            self.seen
+                .entry(property)
+                .and_modify(|count| *count = count.plus(more))
+                .or_insert(more);
+        }
+        self.cut_short = self
+            .cut_short
+            .into_iter()
+            .chain(cut_short)
+            .reduce(Count::plus);
+    }
 }
 
 impl Count {
-    fn merge(&mut self, other: Self) {
-        self.runs += other.runs;
-        self.first_run = self.first_run.into_iter().chain(other.first_run).min();
+    fn plus(self, other: Self) -> Self {
+        Self {
+            runs: self.runs + other.runs,
+            first_run: self.first_run.min(other.first_run),
+        }
     }
 }

@@ -9,16 +9,18 @@ use super::strikes::Strikes;
 use super::timers::Timers;
 use crate::compile::TaskId;
 use crate::engine::{
-    self, Activity, Actor, Event, HandId, NamedStep, Observer, Offers, Pace, Pick, Setup, World,
+    self, Activity, Actor, Checked, Event, HandId, NamedStep, Observer, Offers, Pace, Pick, Setup,
+    World,
 };
-use crate::model::{Keyword, PickPolicy, Property};
+use crate::model::PickPolicy;
 use crate::replay::{Futility, steps_max};
 
-pub struct Outcome {
-    /// In the order of `Property::ALL`.
-    pub violated: [bool; Property::ALL.len()],
+pub struct Outcome<'a> {
+    /// The properties that it violated, and the `sometimes` that came true.
+    pub seen: &'a [Checked],
     /// It reached the limit on steps.
     pub cut_short: bool,
+    pub steps: u64,
     pub metrics: Readings,
 }
 
@@ -37,7 +39,7 @@ pub struct Runner<'a> {
     races: Races,
     watch: Watch<'a>,
     steps: u64,
-    record: Option<Vec<NamedStep>>,
+    record: Option<Vec<(Time, NamedStep)>>,
 }
 
 /// The run's observer.
@@ -47,7 +49,7 @@ struct Watch<'a> {
     meter: Meter,
     timers: Timers,
     futility: Futility,
-    violated: [bool; Property::ALL.len()],
+    seen: Vec<Checked>,
     /// Something happened that a sleeper may be waiting for.
     stirred: bool,
     /// The last step ended an operation.
@@ -78,7 +80,7 @@ impl<'a> Runner<'a> {
                 meter: Meter::new(setup),
                 timers: Timers::new(setup),
                 futility: Futility::new(setup),
-                violated: Default::default(),
+                seen: Vec::new(),
                 stirred: false,
                 halted: false,
             },
@@ -87,13 +89,13 @@ impl<'a> Runner<'a> {
         }
     }
 
-    pub fn record(mut self, seed: u64) -> Vec<NamedStep> {
+    pub fn record(mut self, seed: u64) -> Vec<(Time, NamedStep)> {
         self.record = Some(Vec::new());
         self.run(seed);
         self.record.unwrap_or_default()
     }
 
-    pub fn run(&mut self, seed: u64) -> Outcome {
+    pub fn run(&mut self, seed: u64) -> Outcome<'_> {
         self.reset(seed);
         while self.steps < self.steps_max && self.advance() {
             if self.watch.futility.is_hopeless(self.setup, &self.world) {
@@ -101,11 +103,13 @@ impl<'a> Runner<'a> {
             }
         }
         let cut_short = self.steps >= self.steps_max;
-        let mut violated = self.watch.violated;
-        violated[Property::Finishes as usize] = !cut_short && !engine::is_finished(&self.world);
+        if !cut_short && !engine::is_finished(&self.world) {
+            self.watch.see(Checked::FINISHES);
+        }
         Outcome {
-            violated,
+            seen: &self.watch.seen,
             cut_short,
+            steps: self.steps,
             metrics: self.watch.meter.read(&self.world),
         }
     }
@@ -121,6 +125,7 @@ impl<'a> Runner<'a> {
             .plan(self.setup, self.steps_expected, &mut self.dice);
         self.watch.clear();
         self.steps = 0;
+        engine::observe_start(self.setup, &self.world, &mut self.watch);
         for hand in self.world.hands.ids() {
             let time = self.time_of_next_step(hand);
             self.agenda.add(time, hand);
@@ -211,7 +216,10 @@ impl<'a> Runner<'a> {
     #[inline]
     fn step(&mut self, actor: Actor, pick: Pick) {
         if let Some(record) = &mut self.record {
-            record.push(NamedStep::new(self.setup, &self.world, actor, pick));
+            record.push((
+                self.watch.now,
+                NamedStep::new(self.setup, &self.world, actor, pick),
+            ));
         }
         self.steps += 1;
         self.watch.futility.begin_step(&self.world, actor);
@@ -322,11 +330,17 @@ impl<'a> Runner<'a> {
 }
 
 impl Watch<'_> {
+    fn see(&mut self, property: Checked) {
+        if !self.seen.contains(&property) {
+            self.seen.push(property);
+        }
+    }
+
     fn clear(&mut self) {
         self.meter.clear(self.setup);
         self.timers.clear();
         self.futility.clear();
-        self.violated = Default::default();
+        self.seen.clear();
         (self.now, self.stirred, self.halted) = (0, false, false);
     }
 }
@@ -338,7 +352,8 @@ impl Observer for Watch<'_> {
         self.timers.observe(self.now, event);
         self.futility.observe(self.setup, event);
         match event {
-            Event::Violated(violation) => self.violated[violation.property() as usize] = true,
+            Event::Violated(violation) => self.see(violation.property()),
+            Event::Witnessed(id) => self.see(Checked::Own(id)),
             Event::Ended(_) | Event::Refused(_) => (self.halted, self.stirred) = (true, true),
             Event::Read(..) | Event::Objected(_) | Event::Locked { .. } | Event::Took(_) => {}
             Event::Wrote { .. }

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::engine::{self, Event, NamedStep, Setup, World};
-use crate::model::Property;
+use crate::engine::{self, Checked, Event, NamedStep, Setup, World};
 use crate::replay::{Counterexample, wind_down};
 
 /// Shrinking stops after replaying this many steps, and keeps the best that it has.
@@ -13,7 +12,7 @@ pub fn shrink(
     setup: &Setup,
     start: &World,
     steps: Vec<NamedStep>,
-    property: Property,
+    property: Checked,
 ) -> Counterexample {
     let mut shrinker = Shrinker {
         setup,
@@ -44,7 +43,7 @@ pub fn shrink(
 struct Shrinker<'a> {
     setup: &'a Setup,
     start: &'a World,
-    property: Property,
+    property: Checked,
     world: World,
     effort: usize,
 }
@@ -69,23 +68,29 @@ impl Shrinker<'_> {
         self.effort += candidates.len() + self.world.tasks.len();
         self.world.clone_from(self.start);
         let (property, mut steps, mut events) = (self.property, Vec::new(), Vec::new());
-        for step in candidates {
-            let Some(pick) = step.pick(self.setup, &self.world) else {
-                continue;
-            };
-            engine::step(self.setup, &mut self.world, step.actor, pick, &mut events);
-            steps.push(*step);
-            if events.drain(..).any(
-                |event| matches!(event, Event::Violated(found) if found.property() == property),
-            ) {
+        engine::observe_start(self.setup, &self.world, &mut events);
+        let mut candidates = candidates.iter();
+        loop {
+            if events
+                .drain(..)
+                .filter_map(Event::violation)
+                .any(|found| found.property() == property)
+            {
                 return Some(Counterexample {
                     property,
                     steps,
                     aftermath: Vec::new(),
                 });
             }
+            let Some((step, pick)) =
+                candidates.find_map(|step| Some((step, step.pick(self.setup, &self.world)?)))
+            else {
+                break;
+            };
+            engine::step(self.setup, &mut self.world, step.actor, pick, &mut events);
+            steps.push(*step);
         }
-        if property != Property::Finishes {
+        if property != Checked::FINISHES {
             return None;
         }
         let (aftermath, is_stuck) = wind_down(self.setup, &mut self.world);

@@ -10,6 +10,7 @@ use super::grammar::{Grammar, Rule};
 use super::mistake::Mistake;
 use super::tree::{Item, Node};
 use super::{Errors, error};
+use crate::limits::NESTING_MAX;
 use crate::source::Span;
 
 /// How many misspelt keywords in one clause are mended before the rest of it is given up.
@@ -42,6 +43,11 @@ pub fn read_all(items: &mut [Item], place: Rule, text: &str, errors: &mut Errors
         if matches!(head, "" | "}") || errors.is_full() {
             continue;
         }
+        if place == Rule::scenario_clause && bracket_depth(head) > NESTING_MAX {
+            let message = format!("brackets are nested over the limit of {NESTING_MAX} deep");
+            errors.push(error(item.head, message).help("split the property in two"));
+            continue;
+        }
         item.clause = read(head, item.head, place, errors);
         let (Some(clause), Some(block)) = (&item.clause, &mut item.block) else {
             continue;
@@ -55,6 +61,24 @@ pub fn read_all(items: &mut [Item], place: Rule, text: &str, errors: &mut Errors
             }
         }
     }
+}
+
+/// The parser recurses into brackets, so their depth is measured first.
+fn bracket_depth(head: &str) -> usize {
+    let (mut depth, mut deepest, mut is_quoted) = (0_usize, 0, false);
+    let mut characters = head.chars();
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' => drop(characters.next()),
+            '#' if !is_quoted => drop(characters.find(|&next| next == '\n')),
+            '"' => is_quoted = !is_quoted,
+            '(' if !is_quoted => depth += 1,
+            ')' if !is_quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
 }
 
 /// Parses one head. After a mistake it keeps what it can, so that the names which the clause

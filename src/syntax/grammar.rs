@@ -15,6 +15,8 @@ impl Rule {
     pub fn first_words(&self) -> &[Self] {
         match self {
             Self::can_assign | Self::can_create => &[Self::kw_can, Self::kw_cannot],
+            Self::condition | Self::either | Self::both => &[Self::factor],
+            Self::property => &[Self::kw_never, Self::kw_always, Self::kw_sometimes],
             Self::between => &[Self::kw_any, Self::name],
             _ => std::slice::from_ref(self),
         }
@@ -30,6 +32,10 @@ impl Rule {
             Self::chains => "chains such as `chains:5x3`",
             Self::comparison => "a comparison such as `<=`",
             Self::arrow => "`->`",
+            Self::colon => "`:`",
+            Self::open_bracket => "`(`",
+            Self::close_bracket => "`)`",
+            Self::factor => "a condition such as `count(in working) > 2`",
             Self::comma => "`,`",
             Self::plus => "`+`",
             Self::equals => "`=`",

@@ -5,7 +5,7 @@ use crate::compile::{GateId, StateId, TaskId, Trigger};
 use crate::engine::{
     Action, Actor, AgentId, Cell, Event, EvidenceSet, Hindrance, Record, Refusal, Setup, Violation,
 };
-use crate::model::Scope;
+use crate::model::{Frequency, Scope};
 use crate::replay::Scene;
 
 #[derive(Clone, Copy)]
@@ -171,7 +171,9 @@ impl Narrator<'_> {
             }
             Event::Took(_) => format!("believes it holds {task}"),
             Event::Abandoned(_) => format!("gives {task} up"),
-            Event::Objected(_) | Event::Ended(_) | Event::Violated(_) => return None,
+            Event::Objected(_) | Event::Witnessed(_) | Event::Ended(_) | Event::Violated(_) => {
+                return None;
+            }
         })
     }
 
@@ -240,6 +242,18 @@ impl Narrator<'_> {
                 "A write to {} is undone by a write to another task.",
                 self.task(task)
             ),
+            Violation::Own(id) => {
+                let property = &self.setup.scenario.properties[id];
+                let is_now = if property.frequency == Frequency::Never {
+                    "true"
+                } else {
+                    "false"
+                };
+                format!(
+                    "The condition of {} is now {is_now}.",
+                    name(&property.name.value)
+                )
+            }
             Violation::ReadHalfWritten => "An agent reads a half-written record.".to_owned(),
             Violation::PassedGate(task, gate) => format!(
                 "{} passes {}, which it has not met.",

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::story::Story;
 use super::{Tone, assumptions, many, paint};
-use crate::model::Property;
+use crate::engine::Checked;
 use crate::replay::{Difference, Divergence, Playback};
 use crate::report::{JSON_FORMAT, Style, plain, shortened};
 
@@ -12,7 +12,7 @@ pub struct Report<'a> {
     pub path: &'a str,
     pub playback: &'a Playback<'a>,
     /// The property that the trace was stored for.
-    pub violates: Option<Property>,
+    pub violates: Option<Checked>,
     pub divergence: Option<&'a Divergence>,
 }
 
@@ -34,7 +34,8 @@ impl Report<'_> {
                 paint(style, Tone::Bad, &place) + &lines
             }
             (None, Some(property)) => format!(
-                "Replayed {steps} without a difference. As recorded, they violate {property}."
+                "Replayed {steps} without a difference. As recorded, they violate {}.",
+                plain(self.playback.setup.property_name(property))
             ),
             (None, None) => format!("Replayed {steps} without a difference."),
         };
@@ -56,7 +57,7 @@ impl Report<'_> {
             "steps": self.playback.scenes.len(),
             "diverged_at": self.divergence.map(|divergence| divergence.line),
             "difference": self.divergence.map(|divergence| explanation(&divergence.difference).join("\n")),
-            "violates": self.violates.filter(|_| self.divergence.is_none()),
+            "violates": self.violates.filter(|_| self.divergence.is_none()).map(|property| self.playback.setup.property_name(property)),
             "explanation": self.story().ending(),
             "setup": assumptions::json(self.playback.setup),
         })

@@ -4,11 +4,11 @@ use serde_json::{Map, Value, json};
 
 use super::columns::{Align, columns};
 use super::story::Story;
-use super::{Tone, assumptions, command, grouped, many, paint};
-use crate::engine::Setup;
+use super::{Tone, assumptions, command, grouped, many, name, paint};
+use crate::engine::{Checked, Setup};
 use crate::expect::{self, Judged};
 use crate::load::Request;
-use crate::model::{Keyword, Metric, Property};
+use crate::model::Metric;
 use crate::replay::Playback;
 use crate::report::{JSON_FORMAT, Style, plain};
 use crate::simulate::{Finding, Simulation};
@@ -54,25 +54,29 @@ impl Report<'_> {
                 expectations_text(&judged, style)
             ));
         }
-        sections.extend(
-            self.simulation
-                .violations
-                .values()
-                .map(|finding| self.story(finding, style)),
-        );
+        let findings: Vec<_> = self.simulation.violations.values().collect();
+        let stories = findings.chunk_by(|one, next| continues(one, next));
+        sections.extend(stories.map(|findings| self.story(findings, style)));
         sections.join("\n")
     }
 
     pub fn json(&self) -> Value {
         let simulation = self.simulation;
-        let properties: Map<_, _> = Property::ALL
-            .iter()
-            .map(|&property| (property.to_string(), self.property_json(property)))
+        let properties: Map<_, _> = self
+            .setup
+            .properties()
+            .map(|property| {
+                (
+                    self.setup.property_name(property).to_owned(),
+                    self.property_json(property),
+                )
+            })
             .collect();
         json!({
             "format": JSON_FORMAT,
             "runs": simulation.runs,
             "seed": simulation.seed,
+        "steps": simulation.steps,
             "setup": assumptions::json(self.setup),
             "properties": properties,
             "inconclusive": {
@@ -84,7 +88,15 @@ impl Report<'_> {
         })
     }
 
-    fn property_json(&self, property: Property) -> Value {
+    fn property_json(&self, property: Checked) -> Value {
+        if self.setup.needs_witness(property) {
+            let seen = self
+                .simulation
+                .witnesses
+                .get(&property)
+                .map_or(0, |seen| seen.runs);
+            return json!({ "violations": 0, "first_seed": null, "witnesses": seen });
+        }
         let Some(finding) = self.simulation.violations.get(&property) else {
             return json!({ "violations": 0, "first_seed": null });
         };
@@ -107,10 +119,13 @@ impl Report<'_> {
         ];
         for (&metric, estimate) in &self.simulation.metrics {
             let figures = [estimate.mean, estimate.ci95, estimate.p50, estimate.p95];
-            let cells = figures.map(|figure| format!("{figure:.*}", decimals(metric)));
+            let mut cells = figures.map(|figure| format!("{figure:.*}", decimals(metric)));
+            if self.simulation.runs == 1 {
+                "-".clone_into(&mut cells[1]);
+            }
             rows.push([vec![metric.to_string()], cells.to_vec()].concat());
         }
-        let unfinished = self.simulation.violations.contains_key(&Property::Finishes)
+        let unfinished = self.simulation.violations.contains_key(&Checked::FINISHES)
             || self.simulation.cut_short.is_some();
         rows.extend(unfinished.then(|| {
             vec![
@@ -135,6 +150,20 @@ impl Report<'_> {
             runs, cut_short, ..
         } = *self.simulation;
         let verdict = |property| match (self.simulation.violations.get(&property), cut_short) {
+            _ if self.setup.needs_witness(property) => {
+                match self.simulation.witnesses.get(&property) {
+                    Some(seen) => paint(
+                        style,
+                        Tone::Good,
+                        &format!("seen in {} of {}", grouped(seen.runs), many(runs, "run")),
+                    ),
+                    None => paint(
+                        style,
+                        Tone::Unsure,
+                        "never seen: `verify` can tell whether it is possible",
+                    ),
+                }
+            }
             (Some(finding), _) => {
                 let count = grouped(finding.occurrence.runs);
                 paint(
@@ -146,9 +175,10 @@ impl Report<'_> {
             (None, Some(_)) => paint(style, Tone::Unsure, "inconclusive"),
             (None, None) => paint(style, Tone::Good, "no violation found"),
         };
-        let mut rows: Vec<_> = Property::ALL
-            .iter()
-            .map(|&property| vec![property.to_string(), verdict(property)])
+        let mut rows: Vec<_> = self
+            .setup
+            .properties()
+            .map(|property| vec![name(self.setup.property_name(property)), verdict(property)])
             .collect();
         rows.extend(cut_short.map(|cut| {
             let again = self.reproduce(cut.first_seed);
@@ -161,19 +191,36 @@ impl Report<'_> {
         columns(&rows, &[])
     }
 
-    fn story(&self, finding: &Finding, style: Style) -> String {
+    /// Tells the first finding, and then how each of the others follows from it.
+    fn story(&self, findings: &[&Finding], style: Style) -> String {
         let (property, seed) = (
-            finding.counterexample.property,
-            finding.occurrence.first_seed,
+            findings[0].counterexample.property,
+            findings[0].occurrence.first_seed,
         );
-        let playback = Playback::of(self.setup, finding.counterexample.all_steps());
-        let heading = format!(
-            "How {property} is violated (seed {seed}, without the steps that do not matter)"
-        );
-        let story = Story::new(&playback, Some(property)).text();
+        let title = name(self.setup.property_name(property));
+        let heading =
+            format!("How {title} is violated (seed {seed}, without the steps that do not matter)");
+        let mut text = paint(style, Tone::Heading, &heading) + "\n";
+        for (index, finding) in findings.iter().enumerate() {
+            let example = &finding.counterexample;
+            let playback = Playback::of(self.setup, example.all_steps());
+            let story = Story::new(&playback, Some(example.property));
+            if index == 0 {
+                text += &story.text();
+            } else {
+                let later = many(
+                    (example.steps.len() - findings[0].counterexample.steps.len()) as u64,
+                    "step",
+                );
+                let title = name(self.setup.property_name(example.property));
+                text += &format!(
+                    "  After {later} more, {title} is violated too: {}\n",
+                    story.ending().join(" ")
+                );
+            }
+        }
         format!(
-            "{}\n{story}\n  To reproduce it:\n  {}\n",
-            paint(style, Tone::Heading, &heading),
+            "{text}\n  To reproduce it:\n  {}\n",
             plain(&self.reproduce(seed))
         )
     }
@@ -181,6 +228,18 @@ impl Report<'_> {
     fn reproduce(&self, seed: u64) -> String {
         command("simulate", self.request, &format!("--seed {seed} --runs 1"))
     }
+}
+
+/// Whether one finding is only the next chapter of another.
+fn continues(one: &Finding, next: &Finding) -> bool {
+    one.occurrence.first_seed == next.occurrence.first_seed
+        && [one, next]
+            .iter()
+            .all(|finding| finding.counterexample.property != Checked::FINISHES)
+        && next
+            .counterexample
+            .steps
+            .starts_with(&one.counterexample.steps)
 }
 
 fn decimals(metric: Metric) -> usize {

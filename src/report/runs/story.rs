@@ -9,8 +9,7 @@ use super::narration::Narrator;
 use super::waits::Waits;
 use super::{grouped, many};
 use crate::compile::TaskId;
-use crate::engine::{Action, AgentId, Event, Wait};
-use crate::model::Property;
+use crate::engine::{Action, AgentId, Checked, Event, Wait};
 use crate::replay::{Line, Playback, Scene};
 
 /// A longer story keeps its beginning and its end.
@@ -39,7 +38,7 @@ struct Row {
 }
 
 impl<'a> Story<'a> {
-    pub fn new(playback: &'a Playback<'a>, property: Option<Property>) -> Self {
+    pub fn new(playback: &'a Playback<'a>, property: Option<Checked>) -> Self {
         let narrator = Narrator {
             setup: playback.setup,
         };
@@ -51,7 +50,7 @@ impl<'a> Story<'a> {
             length: scenes.len(),
             ending: Vec::new(),
         };
-        if property == Some(Property::Finishes) {
+        if property == Some(Checked::FINISHES) {
             let waits = Waits::new(narrator, &playback.world);
             story.subjects = waits.causes.iter().map(|&(task, _)| task).collect();
             story.ending = waits.sentences(narrator, &playback.world);
@@ -94,7 +93,7 @@ impl<'a> Story<'a> {
             table.push(vec!["… and so on, without end".to_owned()]);
         }
         let table = if head.is_empty() {
-            "  No agent can take a single step.\n".to_owned()
+            "  This is so from the start, before any step.\n".to_owned()
         } else {
             columns(&table, &[Align::Right])
         };

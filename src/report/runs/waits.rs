@@ -28,15 +28,13 @@ impl Waits {
 
     pub fn sentences(&self, narrator: Narrator, world: &World) -> Vec<String> {
         const SENTENCES_MAX: usize = 5;
-        let mut all: Vec<_> = self.causes.iter().chain(&self.behind).collect();
-        // The same reason for a second task adds nothing, so those go to the end.
-        let mut reasons = Vec::new();
-        all.sort_by_cached_key(|(_, wait)| {
-            let is_repeat = reasons.len() == SENTENCES_MAX || reasons.contains(&wait);
-            reasons.extend((!is_repeat).then_some(wait));
-            is_repeat
-        });
-        let (told, rest) = all.split_at(reasons.len());
+        // The same reason for a second task adds nothing.
+        let (mut told, mut rest) = (Vec::<&(TaskId, Wait)>::new(), Vec::new());
+        for entry in self.causes.iter().chain(&self.behind) {
+            let is_new =
+                told.len() < SENTENCES_MAX && told.iter().all(|(_, wait)| *wait != entry.1);
+            if is_new { &mut told } else { &mut rest }.push(entry);
+        }
         let sentences = told
             .iter()
             .map(|(task, wait)| sentence(narrator, world, *task, wait));

@@ -3,6 +3,7 @@
 //! A function here that gives `None` has either reported why, or was handed a clause that the
 //! parser has reported.
 
+mod condition;
 mod protocol;
 mod scenario;
 mod tasks;

@@ -26,6 +26,7 @@ impl Lower<'_> {
             poll: None,
             faults: None,
             expectations: Vec::new(),
+            properties: Vec::new(),
         };
         for (clause, item) in self.clauses(item.items()) {
             match clause.rule {
@@ -43,6 +44,7 @@ impl Lower<'_> {
                 Rule::pick => scenario.pick = clause.keyword(),
                 Rule::timing => self.timing(item, &mut scenario),
                 Rule::faults => scenario.faults = Some(self.faults(clause)),
+                Rule::property => scenario.properties.extend(self.property(clause)),
                 Rule::expect => scenario.expectations.extend(self.expectation(clause)),
                 other => unreachable!("{other:?} is not a clause of a scenario"),
             }
