@@ -127,36 +127,47 @@ impl Document {
 }
 
 fn parse<T: serde::de::DeserializeOwned>(file: FileId, text: &str) -> Result<T, Refusal> {
-    serde_yaml::from_str(text).map_err(|error| {
-        let at = error.location().map_or(0, |location| location.index());
-        let at = (0..=at.min(text.len()))
-            .rfind(|&at| text.is_char_boundary(at))
-            .unwrap_or(0);
-        let cause = error.to_string();
-        let cause = cause.split(" at line ").next().unwrap_or_default();
-        let cause = cause.split(" at position ").next().unwrap_or_default();
-        let (cause, help) = if cause.contains("more than one document") {
-            (
-                "it holds more than one document",
-                "remove the `---` between them",
-            )
-        } else if cause.contains("invalid type: enum") {
-            (
-                "a value has a `!tag`",
-                "put a value that begins with `!` in quotes",
-            )
-        } else if text[at..].starts_with('\t') {
-            ("a tab is used to indent", "indent with spaces")
-        } else {
-            (
-                cause,
-                "check the indentation and the quotes, here and on the lines before",
-            )
-        };
-        let message = format!("the YAML cannot be read ({cause})");
-        let error = Diagnostic::error("syntax", Span::new(file, at..at), message).help(help);
-        Refusal::NotYaml(Box::new(error))
-    })
+    serde_yaml::from_str(text)
+        .map_err(|error| Refusal::NotYaml(Box::new(not_yaml(file, text, &error))))
+}
+
+fn not_yaml(file: FileId, text: &str, error: &serde_yaml::Error) -> Diagnostic {
+    let at = error.location().map_or(0, |location| location.index());
+    let mut at = (0..=at.min(text.len()))
+        .rfind(|&at| text.is_char_boundary(at))
+        .unwrap_or(0);
+    let report = error.to_string();
+    let problem = report.split(" at line ").next().unwrap_or_default();
+    let problem = problem.split(" at position ").next().unwrap_or_default();
+    // An unclosed quote or bracket is noticed far from where it opens, which the report then gives.
+    let activity = report.split_once(", while ").map(|(_, activity)| activity);
+    let (cause, help) = if problem.contains("more than one document") {
+        (
+            "it holds more than one document",
+            "remove the `---` between them",
+        )
+    } else if problem.contains("invalid type: enum") {
+        (
+            "a value has a `!tag`",
+            "put a value that begins with `!` in quotes",
+        )
+    } else if text[at..].starts_with('\t') {
+        ("a tab is used to indent", "indent with spaces")
+    } else if let Some(colon) = text.find(":\u{a0}") {
+        at = colon;
+        ("a no-break space follows a colon", "type an ordinary space")
+    } else {
+        (
+            problem,
+            "check the indentation, the quotes and the brackets",
+        )
+    };
+    let message = format!("the YAML cannot be read ({cause})");
+    let error = Diagnostic::error("syntax", Span::new(file, at..at), message).help(help);
+    match activity.filter(|_| cause == problem) {
+        Some(activity) => error.label(format!("while {activity}")),
+        None => error,
+    }
 }
 
 impl Node {

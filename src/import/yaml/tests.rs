@@ -252,3 +252,16 @@ fn the_configuration_forbids_only_undefined_types_and_only_when_it_rejects() {
             .ends_with("does not start")
     );
 }
+
+#[test]
+fn names_the_cause_of_unreadable_text() {
+    let error = |text| errors(text, Workflow).remove(0);
+    assert!(error("states:\n\ta: {}").message.contains("a tab"));
+    assert!(
+        error("name:\u{a0}a\nstates: {}")
+            .message
+            .contains("no-break space")
+    );
+    let unclosed = error("states: {}\nname: 'a\n\n\n").label.unwrap();
+    assert!(unclosed.contains("line 2 column 7"), "{unclosed}");
+}
