@@ -8,7 +8,9 @@ use crate::diagnostic::nearest;
 use crate::load::{
     Category, Content, Overlay, Protocol, Reference, Scenario, Tasks, Wanted, Workflow,
 };
-use crate::model::{ProtocolDefinition, ScenarioDefinition, TasksDefinition, WorkflowDefinition};
+use crate::model::{
+    Dialect, ProtocolDefinition, ScenarioDefinition, TasksDefinition, WorkflowDefinition,
+};
 use crate::source::FileId;
 
 /// The definitions that one argument stands for.
@@ -19,6 +21,8 @@ pub struct Target {
     pub protocols: Vec<Rc<ProtocolDefinition>>,
     pub tasks: Vec<Rc<TasksDefinition>>,
     pub scenarios: Vec<Rc<ScenarioDefinition>>,
+    /// The server's `config.yaml`.
+    pub config: Option<FileId>,
     pub is_broken: bool,
     /// Every workflow is to be tried with every overlay.
     pub is_folder: bool,
@@ -64,6 +68,7 @@ impl Checker<'_> {
             protocols: catalog.protocols.all.clone(),
             tasks: catalog.tasks.all.clone(),
             scenarios: catalog.scenarios.all.clone(),
+            config: (document.content == Content::ServerConfig).then_some(file),
             is_broken: document.is_broken,
             is_folder: false,
         }
@@ -104,6 +109,15 @@ impl Checker<'_> {
             self.check_combinations(target);
         } else {
             self.check_separately(target);
+        }
+        // The lints see the settings only beside a workflow that they apply to.
+        let mut dialects = target.workflows.iter().map(|workflow| workflow.dialect);
+        if let Some(config) = target
+            .config
+            .filter(|_| !dialects.any(|it| it == Dialect::Yaml))
+        {
+            self.check_against_defaults(config, None);
+            self.remark("The settings in `config.yaml` were checked.");
         }
         self.check_the_rest(target);
         for scenario in &target.scenarios {

@@ -3,13 +3,10 @@
 use super::Checker;
 use super::file::Target;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::import::YamlKind;
 use crate::limits::DEFINITION_BYTES_MAX;
-use crate::load::{Content, join};
+use crate::load::{Content, SERVER_FILES, is_named_for_the_server, join};
 use crate::source::{FileId, Span};
 
-/// What the server reads beside `workflow-NAME.yaml` and `overlay-NAME.yaml`.
-const SERVER_FILES: [&str; 2] = ["config.yaml", "workflows.yaml"];
 /// Top-level keys by which a misnamed workflow or overlay is told from unrelated YAML.
 const TELLING_KEYS: [&str; 7] = [
     "states",
@@ -44,7 +41,7 @@ impl Checker<'_> {
                 None => {}
                 Some(Content::Tasks) => task_files.push(path),
                 Some(Content::Wf) => definitions.push(path),
-                Some(_) if is_meant_for_the_server(name) => definitions.push(path),
+                Some(_) if is_named_for_the_server(name) => definitions.push(path),
                 Some(_) => has_misnamed |= self.warn_if_misnamed(&path, name).is_some(),
             }
         }
@@ -78,6 +75,7 @@ impl Checker<'_> {
             all.protocols.extend(target.protocols);
             all.tasks.extend(target.tasks);
             all.scenarios.extend(target.scenarios);
+            all.config = all.config.or(target.config);
             all.is_broken |= target.is_broken;
         }
         all
@@ -108,10 +106,4 @@ impl Checker<'_> {
             .push(warning.subject(name).help(help));
         Some(())
     }
-}
-
-/// The importer itself warns of `.yml`, and the file is checked all the same.
-fn is_meant_for_the_server(name: &str) -> bool {
-    let has_extension = name.ends_with(".yaml") || name.ends_with(".yml");
-    SERVER_FILES.contains(&name) || (has_extension && YamlKind::of_path(name).is_some())
 }

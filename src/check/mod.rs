@@ -16,7 +16,7 @@ pub use self::allow::rule;
 use crate::compile::{RoleId, TaskGraph};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::lint;
-use crate::load::{self, Category, Combination, Failure, Files, Library, Stack};
+use crate::load::{self, Category, Combination, Content, Failure, Files, Library, Stack};
 use crate::model::RuleSet;
 use crate::source::{Sources, Span};
 
@@ -240,13 +240,19 @@ impl<'a> Checker<'a> {
         if combination.is_damaged || self.is_broken(stack) {
             return Trial::default();
         }
-        let outcome = lint::run(&lint::Subject {
+        let mut outcome = lint::run(&lint::Subject {
             machine: &combination.machine,
             base: &combination.base,
             definitions: &stack.definitions().collect::<Vec<_>>(),
             staffed,
             sources: &self.library.sources,
             config: stack.config.as_deref(),
+        });
+        // A `config.yaml` that was only read because it lies beside a workflow is not under review.
+        outcome.diagnostics.retain(|diagnostic| {
+            let file = diagnostic.span.file;
+            let is_config = self.library.document(file).content == Content::ServerConfig;
+            !is_config || diagnostic.is_error() || self.library.is_given(file)
         });
         Trial {
             findings: findings(stack, outcome.diagnostics).collect(),

@@ -6,6 +6,7 @@ use super::{Checker, Trial};
 use crate::compile::Lineage;
 use crate::load::{Category, Overlay, Scenario, Workflow};
 use crate::model::{Dialect, WorkflowDefinition};
+use crate::source::FileId;
 
 type Definition = Rc<WorkflowDefinition>;
 
@@ -16,28 +17,36 @@ impl Checker<'_> {
             return;
         };
         match definition.dialect {
-            Dialect::Yaml => self.check_against_defaults(overlay),
+            Dialect::Yaml => {
+                self.check_against_defaults(definition.name.span.file, Some(&overlay));
+                self.remark(
+                    "An overlay in YAML was checked against the server's default workflow.",
+                );
+            }
             Dialect::Wf => self.check_where_it_fits(&overlay),
         }
     }
 
-    fn check_against_defaults(&mut self, overlay: Lineage<WorkflowDefinition>) {
+    /// Checks one of the server's files with the workflow that it has when it is given none.
+    pub(super) fn check_against_defaults(
+        &mut self,
+        file: FileId,
+        overlay: Option<&Lineage<WorkflowDefinition>>,
+    ) {
         let defaults = self.library.server_defaults();
-        let overlay_file = overlay.own.name.span.file;
         for workflow in self.file_target(defaults).workflows {
             let Some(workflow) = self.library.lineage::<Workflow>(workflow) else {
                 continue;
             };
             let mut stack = self.library.stack(workflow, self.options.rules);
-            stack.config = self.library.config_beside(overlay_file);
-            stack.push(overlay.clone());
+            stack.config = self.library.config_beside(file);
+            stack.overlays.extend(overlay.cloned());
             let mut trial = self.try_stack(&stack);
             trial
                 .findings
                 .retain(|it| it.diagnostic.span.file != defaults);
             self.keep(trial);
         }
-        self.remark("An overlay in YAML was checked against the server's default workflow.");
     }
 
     /// Checks it with each workflow of its own file that has the names it needs, or else with the

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::catalog::{Catalog, Category};
-use super::files::{Files, beside};
+use super::files::{Files, beside, file_name};
 use super::{Failure, noise};
 use crate::diagnostic::Diagnostic;
 use crate::import::{self, ServerConfig, YamlKind};
@@ -35,7 +35,7 @@ impl Content {
         match Self::of_extension(path) {
             Some(Self::YamlWorkflow) => match (YamlKind::of_path(path), wanted) {
                 (Some(YamlKind::Overlay), _) | (None, Some(Category::Overlay)) => Self::YamlOverlay,
-                (None, None) if super::file_name(path) == "config.yaml" => Self::ServerConfig,
+                (None, None) if file_name(path) == "config.yaml" => Self::ServerConfig,
                 _ => Self::YamlWorkflow,
             },
             Some(content) => content,
@@ -61,6 +61,15 @@ impl Content {
             _ => DEFINITION_BYTES_MAX,
         }
     }
+}
+
+/// What the server reads beside `workflow-NAME.yaml` and `overlay-NAME.yaml`.
+pub const SERVER_FILES: [&str; 2] = ["config.yaml", "workflows.yaml"];
+
+/// It is so for `workflow-NAME.yml` too, of which the importer warns.
+pub fn is_named_for_the_server(path: &str) -> bool {
+    let has_extension = path.ends_with(".yaml") || path.ends_with(".yml");
+    SERVER_FILES.contains(&file_name(path)) || (has_extension && YamlKind::of_path(path).is_some())
 }
 
 pub struct Document {
@@ -170,6 +179,10 @@ impl<'a> Library<'a> {
             .map(|(&file, document)| (file, document.content))
     }
 
+    pub fn is_given(&self, file: FileId) -> bool {
+        self.given.contains(&file)
+    }
+
     pub fn is_standard(&self, file: FileId) -> bool {
         self.standard.binary_search(&file).is_ok()
     }
@@ -191,9 +204,14 @@ impl<'a> Library<'a> {
         file
     }
 
-    /// The `config.yaml` in the same folder as a file, if there is one.
+    /// The `config.yaml` in the same folder as one of the server's files. Beside any other file, it
+    /// is more likely to be another program's.
     pub fn config_beside(&mut self, file: FileId) -> Option<Rc<ServerConfig>> {
-        let path = beside(&self.sources[file].name, "config.yaml");
+        let path = &self.sources[file].name;
+        if !is_named_for_the_server(path) {
+            return None;
+        }
+        let path = beside(path, "config.yaml");
         self.files.identity(&path)?;
         let file = self.open(&path, Content::ServerConfig, None)?;
         self.configs.get(&file).cloned()

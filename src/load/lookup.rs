@@ -10,6 +10,9 @@ use crate::limits::NESTING_MAX;
 use crate::model::{ProtocolDefinition, ScenarioDefinition, TasksDefinition, WorkflowDefinition};
 use crate::source::{FileId, Name, Span, Spanned};
 
+const APPLY_IT: &str = "apply it to a workflow with `--overlay`, or after `with` in a scenario; \
+    `compile` exports it with `--workflow BASE`";
+
 /// A name or a path, from a file or from the arguments.
 #[derive(Clone, Copy, Debug)]
 pub struct Reference<'a> {
@@ -200,9 +203,10 @@ impl Library<'_> {
         let refusal = match shelf.all.as_slice() {
             [only] => return Some(Rc::clone(only)),
             _ if document.is_broken => return None,
-            [] if document.content == Content::YamlOverlay => {
-                let help = "give it with `--overlay`, or after `with` in a scenario";
-                refusal(format!("`{path}` is an overlay, not a {noun}")).help(help)
+            [] if W::CATEGORY == Category::Workflow
+                && !document.catalog.overlays.all.is_empty() =>
+            {
+                refusal(format!("`{path}` has an overlay, but no workflow")).help(APPLY_IT)
             }
             [] => refusal(format!("`{path}` has no {noun}")),
             // Defining a name twice has been reported.
@@ -231,6 +235,11 @@ impl Library<'_> {
         let mut documents = self.documents.iter();
         if self.is_incomplete || documents.any(|(&file, it)| it.is_broken && Some(file) != own) {
             return None;
+        }
+        if W::CATEGORY == Category::Workflow && self.named::<Overlay>(reference.text).is_some() {
+            let message = format!("`{}` is an overlay, not a workflow", reference.text);
+            let refusal = Refusal::new("unknown-name", reference.text, message);
+            return self.refuse(reference.place, refusal.help(APPLY_IT));
         }
         let is_advised = self.diagnostics.len() < ADVISED_MAX;
         let shelves = self

@@ -54,7 +54,9 @@ fn summary(report: &Report) -> String {
     }
     match covered(&report.coverage) {
         Some(covered) => format!("Checked {covered}: {found}."),
-        None if report.findings.is_empty() => "There are no definitions to check.".to_owned(),
+        None if report.findings.is_empty() => {
+            "No findings, and no definitions to check.".to_owned()
+        }
         None => format!("Found {found}."),
     }
 }
