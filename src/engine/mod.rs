@@ -22,6 +22,8 @@ mod store;
 mod stuck;
 mod task_set;
 mod team;
+#[cfg(test)]
+mod tests;
 mod timeouts;
 mod world;
 
