@@ -115,3 +115,15 @@ fn links_lead_to_files_that_exist() {
         }
     }
 }
+
+#[test]
+fn the_readme_links_to_every_page() {
+    let readme = repository().join("README.md");
+    let linked: Vec<_> = links(&readme)
+        .iter()
+        .map(|link| repository().join(link))
+        .collect();
+    for page in pages().iter().filter(|&page| *page != readme) {
+        assert!(linked.contains(page), "{} is not listed", page.display());
+    }
+}

@@ -1,7 +1,7 @@
 //! The standard library and the examples, run.
 
 use super::simulated::Simulated;
-use crate::support::{repository, run};
+use crate::support::{repository, run, run_in, shared};
 
 /// The names of the `.wf` files in a folder of the repository.
 pub fn names(folder: &str) -> Vec<String> {
@@ -60,5 +60,27 @@ fn the_examples_run_as_their_comments_say() {
         let finishes = &output.json()["properties"]["finishes"];
         assert_eq!(finishes["violations"], stuck_runs, "{arguments}");
         assert_eq!(output.status, i32::from(stuck_runs > 0), "{arguments}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_workflows_of_task_graph_mcp_finish_under_both_sets_of_rules() {
+    let config = shared("task-graph-mcp/config");
+    for name in [
+        "hierarchical",
+        "kanban",
+        "push",
+        "relay",
+        "solo",
+        "sprint",
+        "swarm",
+    ] {
+        for rules in ["strict", "task-graph-mcp"] {
+            let arguments =
+                format!("simulate --workflow workflow-{name}.yaml --rules {rules} --runs 20");
+            let output = run_in(&config, arguments.split(' '));
+            assert_eq!(output.status, 0, "{}", output.stdout);
+        }
     }
 }
