@@ -6,6 +6,7 @@ use crate::compile::Expectation;
 use crate::engine::{Checked, Setup};
 use crate::model::Verdict;
 use crate::simulate::Simulation;
+use crate::verify::Verification;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Judged {
@@ -63,4 +64,21 @@ pub fn of_simulation(setup: &Setup, simulation: &Simulation) -> Vec<Judged> {
         .iter()
         .map(|expectation| judge(&expectation.value))
         .collect()
+}
+
+/// Leaves out bounds on metrics, which need a clock, and properties that were not asked for.
+pub fn of_verification(setup: &Setup, verification: &Verification) -> Vec<Judged> {
+    let judge = |expectation: &Expectation| {
+        let Expectation::Verdict(property, verdict) = *expectation else {
+            return None;
+        };
+        let found = verification.conclusions.get(&property)?.verdict();
+        Some(Judged {
+            expectation: format!("{} {verdict}", setup.property_name(property)),
+            met: (found != Verdict::Inconclusive).then_some(found == verdict),
+            found: found.to_string(),
+        })
+    };
+    let expectations = setup.scenario.expectations.iter();
+    expectations.filter_map(|it| judge(&it.value)).collect()
 }

@@ -18,6 +18,7 @@ mod source;
 mod standard;
 mod syntax;
 mod table;
+mod verify;
 mod workers;
 
 #[cfg(feature = "cli")]

@@ -1,10 +1,42 @@
 //! Runs one job on several threads. Without the `parallel` feature there is only ever one.
 
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub struct Workers {
     #[cfg(feature = "parallel")]
     pool: Option<rayon::ThreadPool>,
+}
+
+impl Workers {
+    /// Does the jobs numbered below `count`, each thread with a tool of its own. Gives the results
+    /// in the order of the jobs, and the tools.
+    pub fn share<Tool: Send, T: Send>(
+        &self,
+        count: usize,
+        new_tool: impl Fn() -> Tool + Sync,
+        job: impl Fn(&mut Tool, usize) -> T + Sync,
+    ) -> (Vec<T>, Vec<Tool>) {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let mut tool = new_tool();
+            let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            let numbers = numbers.take_while(|&number| number < count);
+            let done: Vec<_> = numbers
+                .map(|number| (number, job(&mut tool, number)))
+                .collect();
+            (done, tool)
+        };
+        let shares = if count > 1 {
+            self.each(work)
+        } else {
+            vec![work()]
+        };
+        let (done, tools): (Vec<_>, _) = shares.into_iter().unzip();
+        let mut done: Vec<_> = done.into_iter().flatten().collect();
+        done.sort_by_key(|&(number, _)| number);
+        (done.into_iter().map(|(_, result)| result).collect(), tools)
+    }
 }
 
 #[cfg(feature = "parallel")]

@@ -20,6 +20,7 @@ mod replay;
 mod setup;
 mod simulate;
 mod status;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -46,6 +47,7 @@ enum Command {
     Compile(compile::Arguments),
     Prompts(prompts::Arguments),
     Simulate(simulate::Arguments),
+    Verify(verify::Arguments),
     Replay(replay::Arguments),
     Explain(explain::Arguments),
     List(list::Arguments),
@@ -58,6 +60,7 @@ pub fn main() -> ExitCode {
         Command::Compile(arguments) => compile::run(arguments),
         Command::Prompts(arguments) => prompts::run(arguments),
         Command::Simulate(arguments) => simulate::run(arguments),
+        Command::Verify(arguments) => verify::run(arguments),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::List(arguments) => list::run(&arguments),

@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::verify;
 
 const QUIET_AT_FIRST: Duration = Duration::from_millis(250);
 
@@ -19,6 +21,10 @@ impl Progress {
         )
     }
 
+    pub fn of_search() -> Self {
+        Self::new(None, "{spinner} {human_pos} states, {msg}, {elapsed}")
+    }
+
     fn new(length: Option<u64>, template: &str) -> Self {
         let style =
             ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
@@ -32,6 +38,16 @@ impl Progress {
     pub fn advance(&self, count: u64) {
         self.show_if_slow();
         self.bar.inc(count);
+    }
+
+    pub fn show(&self, search: verify::Progress) {
+        self.show_if_slow();
+        let waiting = HumanCount(search.waiting);
+        self.bar.set_message(format!(
+            "{waiting} still to try, {} steps deep",
+            search.depth
+        ));
+        self.bar.set_position(search.states);
     }
 
     fn show_if_slow(&self) {

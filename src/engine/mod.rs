@@ -10,10 +10,12 @@ mod event;
 mod evidence;
 mod faults;
 mod gates;
+mod independence;
 mod index;
 mod named_step;
 mod offers;
 mod operation;
+mod packing;
 mod program;
 mod routes;
 mod rules;
@@ -33,9 +35,11 @@ pub use conditions::observe_start;
 pub use event::{Event, Hindrance, Observer, Violation};
 pub use evidence::{EVIDENCE_MAX, EvidenceSet};
 pub use gates::Labels;
+pub use independence::{hands_are_alike, local_hand, went_unnoticed};
 pub use named_step::{Action, NamedStep};
 pub use offers::Offers;
-pub use program::Operation;
+pub use packing::{Draft, Packing, Rows};
+pub use program::{Instruction, Operation};
 pub use rules::{
     AnyRules, Automation, Force, Options, Refusal, Request, Rules, Store, StoreMut, Verb,
 };
@@ -62,6 +66,15 @@ pub enum Actor {
 }
 
 impl Actor {
+    /// The fault that its steps are, if they are one.
+    pub fn fault(self) -> Option<Fault> {
+        match self {
+            Self::Hand(_) | Self::Lease(_) | Self::Resume(_) => None,
+            Self::Crash(_) => Some(Fault::Crash),
+            Self::Stall(_) => Some(Fault::Stall),
+        }
+    }
+
     pub fn agent(self, setup: &Setup) -> Option<AgentId> {
         match self {
             Self::Hand(hand) => Some(setup.team.hands[hand].agent),
@@ -94,7 +107,7 @@ pub fn actors(setup: &Setup) -> Vec<Actor> {
 
 /// Whether the actor's steps are things that go wrong. `finishes` must not depend on them.
 pub fn is_fault(actor: Actor) -> bool {
-    matches!(actor, Actor::Crash(_) | Actor::Stall(_))
+    actor.fault().is_some()
 }
 
 /// One of an actor's ways to go on, counted from zero.

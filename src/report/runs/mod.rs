@@ -6,6 +6,8 @@ mod narration;
 pub mod replay;
 pub mod simulation;
 mod story;
+pub mod verification;
+mod verification_scope;
 mod waits;
 
 use std::borrow::Cow;

@@ -250,7 +250,7 @@ fn decimals(metric: Metric) -> usize {
     }
 }
 
-fn expectations_text(judged: &[Judged], style: Style) -> String {
+pub(super) fn expectations_text(judged: &[Judged], style: Style) -> String {
     let row = |judged: &Judged| {
         let outcome = match judged.met {
             Some(true) => paint(style, Tone::Good, "met"),

@@ -1,0 +1,243 @@
+//! The one declaration of how each field of the world is packed and renamed.
+//!
+//! To add a field, name it in the `let` that takes its struct apart, and show it to the visitor:
+//! with `agent` or `task` if it holds such an id, and otherwise with `plain`. Give it no bits in a
+//! scenario that does not use it. A value that does not fit its width is a panic, never a misread.
+
+use super::bits::Width;
+use crate::compile::{StateId, TaskId};
+use crate::engine::program::{Instruction, Notes};
+use crate::engine::world::{Hand, Shared, Task};
+use crate::engine::{Activity, AgentId, EvidenceSet, Health, Operation, Record, Setup, World};
+use crate::model::{Fault, Keyword, Kind, Scope};
+use crate::table::Id;
+
+/// Packs, unpacks or measures the fields that it is shown.
+pub trait Visitor {
+    /// A field that stays as it is when agents and tasks are renamed.
+    fn plain<T: Plain>(&mut self, field: &mut T, width: Width);
+    fn agent(&mut self, field: &mut Option<AgentId>, width: Width);
+    fn task(&mut self, field: &mut Option<TaskId>, width: Width);
+    /// Ends the fields of one task, agent, hand or copied record, which move together.
+    fn end_row(&mut self);
+}
+
+/// How many bits each kind of field needs in one scenario.
+#[derive(Clone, Copy, Debug)]
+pub struct Widths {
+    agent: Width,
+    task: Width,
+    state: Width,
+    evidence: Width,
+    activity: Width,
+    rules_pick: Width,
+    health: Width,
+    crashes: Width,
+    stalls: Width,
+    task_lock: Width,
+    store_lock: Width,
+    task_half_written: Width,
+    store_half_written: Width,
+}
+
+impl Widths {
+    pub fn new(setup: &Setup) -> Self {
+        let (machine, program) = (setup.machine(), &setup.program);
+        let agent = Width::up_to(setup.team.agents.len());
+        let lock = |scope| agent.only_if(program.uses(Instruction::Lock(scope)));
+        let half_written = |scope| Width::FLAG.only_if(program.uses(Instruction::Truncate(scope)));
+        let [crashes, stalls] = [Fault::Crash, Fault::Stall].map(|fault| setup.budget(fault));
+        // All that the rules ever pick is one of these.
+        let active = machine.states.iter().filter(|it| it.kind == Kind::Active);
+        Self {
+            agent,
+            task: Width::up_to(setup.tasks.len()),
+            state: Width::up_to(machine.states.len() - 1),
+            evidence: Width::of_bits(machine.evidence.len()),
+            activity: activity_width(setup),
+            rules_pick: Width::up_to(active.count().saturating_sub(1)),
+            health: Width::of_bits(2).only_if(crashes > 0 || stalls > 0),
+            crashes: Width::up_to(crashes.into()),
+            stalls: Width::up_to(stalls.into()),
+            task_lock: lock(Scope::Task),
+            store_lock: lock(Scope::All),
+            task_half_written: half_written(Scope::Task),
+            store_half_written: half_written(Scope::All),
+        }
+    }
+}
+
+/// Shows every field, in the order of rows that [`super::Rows`] describes.
+#[inline]
+pub fn visit(world: &mut World, widths: &Widths, visitor: &mut impl Visitor) {
+    let World {
+        tasks,
+        hands,
+        health,
+        shared,
+        copies,
+        index: _,
+    } = world;
+    for task in tasks.iter_mut() {
+        visit_task(task, widths, visitor);
+        visitor.end_row();
+    }
+    for health in health.iter_mut() {
+        visitor.plain(health, widths.health);
+        visitor.end_row();
+    }
+    for hand in hands.iter_mut() {
+        visit_hand(hand, widths, visitor);
+        visitor.end_row();
+    }
+    visit_shared(shared, widths, visitor);
+    visitor.end_row();
+    for record in copies {
+        visit_record(record, widths, visitor);
+        visitor.end_row();
+    }
+}
+
+#[inline(always)]
+fn visit_task(task: &mut Task, widths: &Widths, visitor: &mut impl Visitor) {
+    let Task {
+        record,
+        lock,
+        half_written,
+        ever_finished,
+        ever_completed,
+    } = task;
+    visit_record(record, widths, visitor);
+    visitor.agent(lock, widths.task_lock);
+    visitor.plain(half_written, widths.task_half_written);
+    visitor.plain(ever_finished, Width::FLAG);
+    visitor.plain(ever_completed, Width::FLAG);
+}
+
+#[inline(always)]
+fn visit_record(record: &mut Record, widths: &Widths, visitor: &mut impl Visitor) {
+    let Record {
+        state,
+        owner,
+        evidence,
+    } = record;
+    visitor.plain(state, widths.state);
+    visitor.agent(owner, widths.agent);
+    visitor.plain(evidence, widths.evidence);
+}
+
+#[inline(always)]
+fn visit_hand(hand: &mut Hand, widths: &Widths, visitor: &mut impl Visitor) {
+    // A hand without a task has zero in that field, which must not be renamed.
+    let mut dealt_with = hand.task();
+    let Hand {
+        activity,
+        task,
+        holds,
+        state,
+        evidence,
+        target,
+        rules_pick,
+        notes,
+    } = hand;
+    visitor.plain(activity, widths.activity);
+    visitor.task(&mut dealt_with, widths.task);
+    *task = dealt_with.unwrap_or_default();
+    visitor.plain(holds, Width::FLAG);
+    visitor.plain(state, widths.state);
+    visitor.plain(evidence, widths.evidence);
+    visitor.plain(target, widths.state);
+    visitor.plain(rules_pick, widths.rules_pick);
+    visitor.plain(notes, Width::BYTE);
+}
+
+#[inline(always)]
+fn visit_shared(shared: &mut Shared, widths: &Widths, visitor: &mut impl Visitor) {
+    let Shared {
+        lock,
+        half_written,
+        crashes_left,
+        stalls_left,
+    } = shared;
+    visitor.agent(lock, widths.store_lock);
+    visitor.plain(half_written, widths.store_half_written);
+    visitor.plain(crashes_left, widths.crashes);
+    visitor.plain(stalls_left, widths.stalls);
+}
+
+/// A value that can be written as a number and read back.
+pub trait Plain: Copy + PartialEq + std::fmt::Debug {
+    fn to_bits(self) -> u64;
+    fn from_bits(bits: u64) -> Self;
+}
+
+macro_rules! plain {
+    ($($type:ty: |$value:ident| $to_bits:expr, |$bits:ident| $from_bits:expr;)+) => {$(
+        impl Plain for $type {
+            #[inline(always)]
+            fn to_bits(self) -> u64 {
+                let $value = self;
+                $to_bits
+            }
+
+            #[inline(always)]
+            fn from_bits($bits: u64) -> Self {
+                $from_bits
+            }
+        }
+    )+};
+}
+
+plain! {
+    bool: |flag| flag.into(), |bits| bits != 0;
+    u8: |number| number.into(), |bits| bits as u8;
+    u16: |number| number.into(), |bits| bits as u16;
+    Notes: |notes| notes.0.into(), |bits| Notes(bits as u8);
+    EvidenceSet: |set| set.0, |bits| EvidenceSet(bits);
+    StateId: |id| id.index() as u64, |bits| StateId::from_index(bits as usize);
+    Health: |health| health as u64,
+        |bits| [Health::Up, Health::Stalled, Health::Crashed][bits as usize];
+}
+
+/// How many variants `Activity` has.
+const ACTIVITIES: u64 = 7;
+const OPERATIONS: u64 = Operation::ALL.len() as u64;
+
+fn activity_width(setup: &Setup) -> Width {
+    let lengths = Operation::ALL.iter();
+    let longest = lengths.map(|&each| setup.program.stages(each).len()).max();
+    Width::up_to(longest.unwrap_or(1) * (OPERATIONS * ACTIVITIES) as usize - 1)
+}
+
+impl Plain for Activity {
+    #[inline(always)]
+    fn to_bits(self) -> u64 {
+        let place =
+            |operation, stage| (u64::from(stage) * OPERATIONS + operation as u64) * ACTIVITIES;
+        match self {
+            Self::Looking => 0,
+            Self::Choosing => 1,
+            Self::Operating(operation, stage) => 2 + place(operation, stage),
+            Self::Unlocking(operation, stage) => 3 + place(operation, stage),
+            Self::Working => 4,
+            Self::Waiting => 5,
+            Self::Attaching => 6,
+        }
+    }
+
+    #[inline(always)]
+    fn from_bits(bits: u64) -> Self {
+        let place = bits / ACTIVITIES;
+        let operation = Operation::ALL[(place % OPERATIONS) as usize];
+        let stage = (place / OPERATIONS) as u16;
+        match bits % ACTIVITIES {
+            0 => Self::Looking,
+            1 => Self::Choosing,
+            2 => Self::Operating(operation, stage),
+            3 => Self::Unlocking(operation, stage),
+            4 => Self::Working,
+            5 => Self::Waiting,
+            _ => Self::Attaching,
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! The driver that tries every order of steps and every pick.
+
+mod coverage;
+mod graph;
+mod moves;
+mod retrace;
+mod search;
+mod space;
+mod store;
+mod symmetry;
+mod vacuity;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroUsize;
+
+use crate::engine::{self, Checked, Setup};
+use crate::model::{Verdict, define_keywords};
+use crate::replay::Counterexample;
+use crate::workers::Workers;
+pub use coverage::Unfired;
+use moves::Watch;
+use search::Search;
+use space::Space;
+pub use symmetry::Symmetry;
+
+/// What a search may store, in bytes, unless it is given a number of states instead.
+pub const MEMORY_MAX: u64 = 1 << 30;
+/// The most states that a search can be asked to number.
+pub const STATES_MAX: u64 = 3_000_000_000;
+
+define_keywords! {
+    Reduce as "set of reductions" {
+        All = "all",
+        None = "none",
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Empty for all that the scenario has.
+    pub properties: Vec<Checked>,
+    pub reduce: Reduce,
+    /// At most [`STATES_MAX`]. Takes the place of [`MEMORY_MAX`].
+    pub states_max: Option<u64>,
+    pub threads: NonZeroUsize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    pub states: u64,
+    /// Those whose moves have not been tried yet.
+    pub waiting: u64,
+    pub depth: u32,
+}
+
+#[derive(Debug)]
+pub struct Verification {
+    /// One for each property that was asked for.
+    pub conclusions: BTreeMap<Checked, Conclusion>,
+    pub end: End,
+    pub states: u64,
+    pub moves: u64,
+    /// Every run of up to this many steps was tried.
+    pub depth: u32,
+    /// What it took to store the states and moves.
+    pub bytes: u64,
+    pub reduce: Reduce,
+    pub symmetry: Symmetry,
+    pub has_merged: bool,
+    /// Known only after a complete search.
+    pub unfired: Option<Vec<Unfired>>,
+}
+
+#[derive(Debug)]
+pub enum Conclusion {
+    Holds,
+    /// It holds because nothing in the scenario could violate it, for this reason.
+    Vacuous(&'static str),
+    Violated {
+        counterexample: Counterexample,
+        /// False if the search stopped before it could rule out a shorter one.
+        is_shortest: bool,
+    },
+    /// It asks for an example, and there is none.
+    NeverSeen,
+    Inconclusive,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Complete,
+    /// No state that is left could change a verdict.
+    Answered,
+    Limit(Limit),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    States(u64),
+    Memory,
+    /// One state has more successors, or all have more moves, than any search can hold.
+    Capacity,
+    Interrupted,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            properties: Vec::new(),
+            reduce: Reduce::All,
+            states_max: None,
+            threads: NonZeroUsize::MIN,
+        }
+    }
+}
+
+impl Conclusion {
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Self::Holds | Self::Vacuous(_) => Verdict::Holds,
+            Self::Violated { .. } | Self::NeverSeen => Verdict::Violated,
+            Self::Inconclusive => Verdict::Inconclusive,
+        }
+    }
+
+    pub fn counterexample(&self) -> Option<&Counterexample> {
+        match self {
+            Self::Violated { counterexample, .. } => Some(counterexample),
+            _ => None,
+        }
+    }
+}
+
+impl Verification {
+    pub fn counterexamples(&self) -> impl Iterator<Item = &Counterexample> {
+        self.conclusions
+            .values()
+            .filter_map(Conclusion::counterexample)
+    }
+
+    /// The properties with this verdict.
+    pub fn with_verdict(&self, verdict: Verdict) -> impl Iterator<Item = Checked> {
+        let all = self.conclusions.iter();
+        all.filter_map(move |(&property, found)| (found.verdict() == verdict).then_some(property))
+    }
+}
+
+/// Calls `keep_going` many times a second, and stops if it returns false.
+pub fn verify(
+    setup: &Setup,
+    options: Options,
+    keep_going: impl FnMut(Progress) -> bool,
+) -> Verification {
+    let mut asked: BTreeSet<_> = options.properties.into_iter().collect();
+    if asked.is_empty() {
+        asked.extend(setup.properties());
+    }
+    let space = Space::new(setup, options.reduce == Reduce::All);
+    let mut at_start = Watch::new(setup);
+    engine::observe_start(setup, &space.start, &mut at_start);
+    let is_open = |property: &Checked| {
+        vacuity::reason(setup, *property).is_none() && !at_start.decided.contains(property)
+    };
+    let open = asked.iter().copied().filter(is_open).collect();
+
+    let mut search = Search::new(
+        &space,
+        options.states_max,
+        asked.contains(&Checked::FINISHES),
+    );
+    let end = search.run(&Workers::new(options.threads), &open, keep_going);
+    let conclusions = asked.into_iter().map(|property| {
+        let is_decided_at_start = at_start.decided.contains(&property);
+        let found = conclude(&space, &search, end, property, is_decided_at_start);
+        (property, found)
+    });
+    Verification {
+        conclusions: conclusions.collect(),
+        end,
+        states: search.store.len() as u64,
+        moves: search.moves,
+        depth: search.depth,
+        bytes: search.bytes(),
+        reduce: options.reduce,
+        has_merged: search.has_merged,
+        unfired: (end == End::Complete).then(|| search.coverage.unfired(setup)),
+        symmetry: space.symmetry,
+    }
+}
+
+fn conclude(
+    space: &Space,
+    search: &Search,
+    end: End,
+    property: Checked,
+    is_decided_at_start: bool,
+) -> Conclusion {
+    let is_complete = end == End::Complete;
+    let sighting = search.sightings.get(&property);
+    if space.setup.needs_witness(property) {
+        return match (is_decided_at_start || sighting.is_some(), is_complete) {
+            (true, _) => Conclusion::Holds,
+            (false, true) => Conclusion::NeverSeen,
+            (false, false) => Conclusion::Inconclusive,
+        };
+    }
+    let violated = |counterexample, is_settled: bool| Conclusion::Violated {
+        counterexample,
+        is_shortest: is_complete || is_settled,
+    };
+    let graph = search
+        .graph
+        .as_ref()
+        .filter(|_| property == Checked::FINISHES);
+    if is_decided_at_start {
+        let counterexample = Counterexample {
+            property,
+            steps: Vec::new(),
+            aftermath: Vec::new(),
+        };
+        violated(counterexample, true)
+    } else if let Some(&(_, sighting)) = sighting {
+        let counterexample = retrace::violation(space, &search.store, sighting);
+        violated(counterexample, search.is_settled(property))
+    } else if let Some(state) = graph.and_then(graph::Graph::first_doomed) {
+        violated(retrace::doom(space, &search.store, state), state == 0)
+    } else if let End::Limit(_) = end {
+        Conclusion::Inconclusive
+    } else {
+        // A search that was not complete has left open only what nothing could violate.
+        vacuity::reason(space.setup, property).map_or(Conclusion::Holds, Conclusion::Vacuous)
+    }
+}

@@ -1,0 +1,105 @@
+//! Turns a path through stored states into steps of the scenario's own agents and tasks.
+//!
+//! A stored state stands for a world with some rows swapped, and the swaps change from each state
+//! to the next. The run is played from the real start, keeping track of where each row has gone.
+
+use super::moves::Move;
+use super::space::{Sighting, Space};
+use super::store::{StateNumber, Store};
+use crate::engine::{Checked, Draft, NamedStep, World};
+use crate::replay::{Counterexample, wind_down};
+
+const SYMMETRY_IS_SOUND: &str = "a world has every move of the state that stands for it";
+
+/// The run that ends with the sighted move.
+pub fn violation(space: &Space, store: &Store, sighting: Sighting) -> Counterexample {
+    let Sighting { property, from, .. } = sighting;
+    let mut run = Run::to(space, store, from);
+    let last = shortest_move(space, &run.world, |_, decided| {
+        decided.contains(&property).then_some(())
+    });
+    let (last, ()) = last.expect(SYMMETRY_IS_SOUND);
+    last.make(space.setup, &mut run.world, &mut run.steps);
+    Counterexample {
+        property,
+        steps: run.steps,
+        aftermath: Vec::new(),
+    }
+}
+
+/// The run to a state from which the work cannot be finished, and what agents still do there.
+pub fn doom(space: &Space, store: &Store, state: StateNumber) -> Counterexample {
+    let mut run = Run::to(space, store, state);
+    Counterexample {
+        property: Checked::FINISHES,
+        steps: run.steps,
+        aftermath: wind_down(space.setup, &mut run.world).0,
+    }
+}
+
+struct Run<'a> {
+    space: &'a Space<'a>,
+    world: World,
+    steps: Vec<NamedStep>,
+    /// The place that each row of `world` has in the state that stands for it.
+    places: Vec<usize>,
+}
+
+impl<'a> Run<'a> {
+    fn to(space: &'a Space<'a>, store: &Store, state: StateNumber) -> Self {
+        let mut world = space.start.clone();
+        let mut run = Self {
+            space,
+            places: space.pack(&mut world).1,
+            world,
+            steps: Vec::new(),
+        };
+        for pair in store.path_to(state).windows(2) {
+            run.follow(store.get(pair[0]), store.get(pair[1]));
+        }
+        run
+    }
+
+    fn follow(&mut self, from: &[u64], to: &[u64]) {
+        let space = self.space;
+        let sorted_into_goal = |world: &mut World| {
+            let (packed, places) = space.pack(world);
+            (packed == to).then_some(places)
+        };
+        let mut stored = self.world.clone();
+        space.packing.unpack(space.setup, from, &mut stored);
+        let found = shortest_move(space, &stored, |next, _| sorted_into_goal(next));
+        let (_, swaps) = found.expect("a state is a successor of its parent");
+        let places: Vec<_> = self.places.iter().map(|&place| swaps[place]).collect();
+
+        // Any move to a like world will do, and the first has the lowest agents and tasks. Where
+        // sorting leaves a tie, only the swaps that the search made are sure to reach the goal.
+        let found = shortest_move(space, &self.world, |next, _| {
+            let (mut draft, mut packed) = (Draft::default(), Vec::new());
+            space.packing.draft(next, &mut draft);
+            space.packing.finish_renamed(&draft, &places, &mut packed);
+            sorted_into_goal(next).or_else(|| (packed == to).then(|| places.clone()))
+        });
+        let made;
+        (made, self.places) = found.expect(SYMMETRY_IS_SOUND);
+        made.make(space.setup, &mut self.world, &mut self.steps);
+    }
+}
+
+/// The first of the shortest moves for which `test` gives something.
+fn shortest_move<T>(
+    space: &Space,
+    world: &World,
+    test: impl Fn(&mut World, &[Checked]) -> Option<T>,
+) -> Option<(Move, T)> {
+    let mut best: Option<(Move, T)> = None;
+    space.mover().each(world, |made, next, decided| {
+        if best.is_none() || !made.is_merged {
+            best = test(next, decided)
+                .map(|found| (made, found))
+                .or(best.take());
+        }
+        best.as_ref().is_none_or(|(best, _)| best.is_merged)
+    });
+    best
+}

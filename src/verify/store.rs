@@ -1,0 +1,158 @@
+//! The states that a search has seen, whole, numbered in the order in which they came.
+
+pub type StateNumber = u32;
+
+/// Stands for a state that the search stopped short of.
+pub const UNKNOWN: StateNumber = StateNumber::MAX;
+
+pub struct Store {
+    /// The length of a state.
+    words: usize,
+    states: Vec<u64>,
+    /// For each state, the one before it on a shortest path.
+    parents: Vec<StateNumber>,
+    /// A hash table with linear probing. Its length is a power of two.
+    slots: Vec<Slot>,
+}
+
+/// With the hash at hand, a probe seldom reads a wrong state, and growing reads none.
+#[derive(Clone, Copy)]
+struct Slot {
+    hash: u32,
+    state: StateNumber,
+}
+
+const EMPTY: Slot = Slot {
+    hash: 0,
+    state: UNKNOWN,
+};
+
+impl Store {
+    pub fn new(words: usize) -> Self {
+        Self {
+            words,
+            states: Vec::new(),
+            parents: Vec::new(),
+            slots: vec![EMPTY; 1 << 8],
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.parents.len()
+    }
+
+    /// Counted, not measured, so that it is the same on every platform.
+    pub fn bytes(&self) -> u64 {
+        (self.states.len() as u64 + self.slots.len() as u64) * 8 + self.len() as u64 * 4
+    }
+
+    #[inline]
+    pub fn get(&self, state: StateNumber) -> &[u64] {
+        &self.states[state as usize * self.words..][..self.words]
+    }
+
+    /// The states from the start to this one.
+    pub fn path_to(&self, state: StateNumber) -> Vec<StateNumber> {
+        let parent = |&state: &StateNumber| (state > 0).then(|| self.parents[state as usize]);
+        let mut path: Vec<_> = std::iter::successors(Some(state), parent).collect();
+        path.reverse();
+        path
+    }
+
+    /// Brings the slots for these hashes into the cache, all at once and not one after another.
+    #[inline]
+    pub fn prefetch(&self, hashes: impl Iterator<Item = u32>) {
+        let touched = hashes.fold(0, |sum, hash| sum ^ self.slots[self.home(hash)].hash);
+        std::hint::black_box(touched);
+    }
+
+    /// The number of a state, or else the slot in which to `insert` it.
+    #[inline]
+    pub fn find(&self, state: &[u64], hash: u32) -> Result<StateNumber, usize> {
+        let mut at = self.home(hash);
+        loop {
+            let slot = self.slots[at];
+            if slot.state == UNKNOWN {
+                return Err(at);
+            }
+            if slot.hash == hash && self.get(slot.state).iter().eq(state) {
+                return Ok(slot.state);
+            }
+            at = (at + 1) & (self.slots.len() - 1);
+        }
+    }
+
+    #[inline]
+    pub fn insert(
+        &mut self,
+        slot: usize,
+        state: &[u64],
+        hash: u32,
+        parent: StateNumber,
+    ) -> StateNumber {
+        let number = self.len() as StateNumber;
+        self.slots[slot] = Slot {
+            hash,
+            state: number,
+        };
+        self.states.extend_from_slice(state);
+        self.parents.push(parent);
+        if self.len() > self.slots.len() / 4 * 3 {
+            self.grow();
+        }
+        number
+    }
+
+    /// Uses the hash's high bits, so that growing goes through both tables in order.
+    #[inline]
+    fn home(&self, hash: u32) -> usize {
+        ((u64::from(hash) * self.slots.len() as u64) >> u32::BITS) as usize
+    }
+
+    fn grow(&mut self) {
+        let larger = vec![EMPTY; self.slots.len() * 2];
+        let smaller = std::mem::replace(&mut self.slots, larger);
+        for slot in smaller.into_iter().filter(|slot| slot.state != UNKNOWN) {
+            let mut at = self.home(slot.hash);
+            while self.slots[at].state != UNKNOWN {
+                at = (at + 1) & (self.slots.len() - 1);
+            }
+            self.slots[at] = slot;
+        }
+    }
+}
+
+#[inline]
+pub fn hash(state: &[u64]) -> u32 {
+    let mixed = state.iter().fold(0, |mixed, &word| mix(mixed ^ word));
+    (mix(mixed) >> u32::BITS) as u32
+}
+
+/// Spreads each bit of a number over all the others.
+#[inline(always)]
+pub fn mix(number: u64) -> u64 {
+    let product = u128::from(number ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> u64::BITS) as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn states_with_one_hash_stay_apart_while_the_table_grows() {
+        let mut store = Store::new(2);
+        let colliding = |number: u64| u32::MAX - (number % 3) as u32;
+        for number in 0..1_000 {
+            let slot = store.find(&[7, number], colliding(number)).unwrap_err();
+            store.insert(slot, &[7, number], colliding(number), number as u32 / 2);
+        }
+        for number in 0..1_000 {
+            assert_eq!(
+                store.find(&[7, number], colliding(number)),
+                Ok(number as u32)
+            );
+        }
+        assert_eq!(store.path_to(11), [0, 1, 2, 5, 11]);
+    }
+}

@@ -1,0 +1,44 @@
+//! Properties that hold only because the scenario has nothing that could violate them.
+
+use crate::engine::{Checked, Instruction, Setup};
+use crate::model::{Enforcement, Property, Scope};
+
+/// Why no step could violate the property, if that is plain without a search.
+pub fn reason(setup: &Setup, property: Checked) -> Option<&'static str> {
+    let Checked::Standard(property) = property else {
+        return None;
+    };
+    let (machine, program) = (setup.machine(), &setup.program);
+    let tasks = &setup.scenario.graph.tasks;
+    let (is_out_of_reach, reason) = match property {
+        Property::ExclusiveClaim => (setup.team.agents.len() == 1, "there is only one agent"),
+        Property::DependencyOrder => (
+            tasks.iter().all(|task| task.blockers.is_empty()),
+            "no task has a blocker",
+        ),
+        Property::NoLostUpdate => (
+            !program.uses(Instruction::Write(Scope::All)),
+            "the protocol has no `write all`",
+        ),
+        Property::ReadableStore => (
+            ![Scope::Task, Scope::All]
+                .into_iter()
+                .any(|it| program.uses(Instruction::Truncate(it))),
+            "the protocol has no write `in place`",
+        ),
+        Property::GatesRespected => (
+            machine
+                .gates
+                .iter()
+                .all(|gate| gate.enforcement != Enforcement::Reject),
+            "the workflow has no rejecting gate",
+        ),
+        Property::LimitsRespected => (
+            machine.states.iter().all(|state| state.limit.is_none())
+                && machine.roles.iter().all(|role| role.limit.is_none()),
+            "the workflow has no limit",
+        ),
+        _ => return None,
+    };
+    is_out_of_reach.then_some(reason)
+}
