@@ -16,6 +16,7 @@ mod options;
 mod output;
 mod progress;
 mod prompts;
+mod recording;
 mod replay;
 mod setup;
 mod simulate;

@@ -5,7 +5,7 @@ use clap::Args;
 use super::disk::Disk;
 use super::options::Format;
 use super::status::{Outcome, Status, Stop};
-use super::{driving, output};
+use super::{driving, output, recording};
 use crate::diagnostic::Diagnostic;
 use crate::limits::TASK_FILE_BYTES_MAX;
 use crate::load::{Failure, Files};
@@ -19,8 +19,12 @@ const TRACE_BYTES_MAX: usize = 4 * TASK_FILE_BYTES_MAX;
 /// Play a stored run again, and show the first difference
 #[derive(Args)]
 pub struct Arguments {
-    /// A file written by `--trace`
+    /// A file written by `--trace`, or a recording of task-graph-mcp
     trace: String,
+
+    /// For a recording: the folder with the server's workflows and overlays
+    #[arg(long, value_name = "DIR")]
+    config: Option<String>,
 
     /// How to report
     #[arg(long, value_enum, default_value_t)]
@@ -30,8 +34,16 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Outcome {
     let (path, format) = (arguments.trace.as_str(), arguments.format);
     let text = read(path)?;
-    let trace = Trace::parse(&text)
-        .map_err(|malformed| Stop::from_failure(failure(path, &text, malformed), format))?;
+    let config = arguments.config.as_deref();
+    // With `--config`, a file that is neither is more likely a damaged recording.
+    let is_meant_as_recording = config.is_some() && !text.contains("\"flowlock_trace\"");
+    if recording::is_recording(&text) || is_meant_as_recording {
+        return recording::run(path, &text, config, format);
+    }
+    if config.is_some() {
+        output::note("note: `--config` is not used, because this trace holds its own setup\n");
+    }
+    let trace = Trace::parse(&text).map_err(|malformed| refuse(path, &text, malformed, format))?;
     let loaded = trace
         .header
         .setup
@@ -66,7 +78,8 @@ fn read(path: &str) -> Result<String, Stop> {
         .map_err(|_| Stop::Usage(format!("`{path}` is not UTF-8 text, so it is not a trace")))
 }
 
-fn failure(path: &str, text: &str, malformed: Malformed) -> Failure {
+/// Shows what is wrong with a line of the file.
+pub fn refuse(path: &str, text: &str, malformed: Malformed, format: Format) -> Stop {
     let mut sources = Sources::default();
     let file = sources.add(path, text.to_owned());
     let mut lines = sources[file].text.split_inclusive('\n');
@@ -77,8 +90,9 @@ fn failure(path: &str, text: &str, malformed: Malformed) -> Failure {
         Span::new(file, start..start + length),
         malformed.message,
     );
-    Failure::Input {
+    let failure = Failure::Input {
         sources,
         diagnostics: vec![diagnostic],
-    }
+    };
+    Stop::from_failure(failure, format)
 }

@@ -41,7 +41,8 @@ pub use offers::Offers;
 pub use packing::{Draft, Packing, Rows};
 pub use program::{Instruction, Operation};
 pub use rules::{
-    AnyRules, Automation, Force, Options, Refusal, Request, Rules, Store, StoreMut, Verb,
+    AnyRules, Automation, CLAIM_KEYS, COMPLETION_KEYS, Force, Options, Refusal, Request, Rules,
+    Standing, Store, StoreMut, Verb, occasions_between, prompt_source,
 };
 pub use setup::Setup;
 pub use stuck::{Wait, is_finished, who_waits};

@@ -2,6 +2,7 @@
 
 pub mod findings;
 pub mod prompts;
+pub mod recording;
 pub mod runs;
 mod words;
 

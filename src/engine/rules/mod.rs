@@ -1,6 +1,7 @@
 //! What the store allows. No code outside this folder asks which set of rules is running.
 
 mod any;
+mod prompts;
 mod server;
 mod strict;
 
@@ -9,6 +10,7 @@ use super::gates::Labels;
 use super::{AgentId, Record};
 use crate::compile::{GateId, Machine, Role, State, StateId, TaskId};
 pub use any::{AnyRules, Automation, for_scenario};
+pub use prompts::{CLAIM_KEYS, COMPLETION_KEYS, Standing, occasions_between, prompt_source};
 
 pub trait Rules {
     /// Whether a task that nobody owns is listed as work to take.
