@@ -7,12 +7,16 @@ use super::options::{Allow, Combine, Format};
 use super::output;
 use super::status::{Outcome, Status, Stop};
 use crate::diagnostic::Severity;
+use crate::export::{Part, Translation};
 use crate::{check, export};
 
 const EXAMPLES: &str = "\
 Examples:
   flowlock compile swarm --overlay git --emit json
   flowlock compile team.wf --emit dot | dot -Tsvg > team.svg
+  flowlock compile team.wf --emit yaml > task-graph/workflow-team.yaml
+  flowlock compile git --workflow team.wf --emit yaml > task-graph/overlay-git.yaml
+  flowlock compile task-graph/workflow-swarm.yaml --emit wf > swarm.wf
   flowlock compile workflow-swarm.yaml --overlay overlay-troubleshooting.yaml \\
     --allow unreachable-state --emit mermaid";
 
@@ -22,9 +26,13 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// The workflow
+    /// The workflow, or with --workflow an overlay
     #[arg(value_name = "PATH|NAME")]
-    workflow: String,
+    target: String,
+
+    /// Compile an overlay for this workflow. As yaml or wf, only what it adds is printed
+    #[arg(long = "workflow", value_name = "X", conflicts_with = "overlays")]
+    base: Option<String>,
 
     #[command(flatten)]
     combine: Combine,
@@ -40,21 +48,45 @@ pub struct Arguments {
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Notation {
     #[default]
+    /// The whole machine, with the place that everything came from
     Json,
+    /// A file for task-graph-mcp
+    Yaml,
+    /// A file in flowlock's own language
+    Wf,
+    /// A Graphviz diagram
     Dot,
+    /// A Mermaid diagram
     Mermaid,
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let options = arguments.combine.into_options(arguments.allow);
-    let checked = check::combination(&Disk, &arguments.workflow, &options);
+    let mut options = arguments.combine.into_options(arguments.allow);
+    let is_overlay = arguments.base.is_some();
+    let workflow = match arguments.base {
+        Some(base) => {
+            options.overlays.push(arguments.target);
+            base
+        }
+        None => arguments.target,
+    };
+    let checked = check::combination(&Disk, &workflow, &options);
     let (compiled, report) = checked.map_err(|it| Stop::from_failure(it, Format::Text))?;
-    let Some((_, combination)) = compiled.filter(|_| report.count(Severity::Error) == 0) else {
+    let Some((stack, combination)) = compiled.filter(|_| report.count(Severity::Error) == 0) else {
         return Err(Stop::from_report(&report, Format::Text));
     };
     let machine = &combination.machine;
+    let lineages = stack.lineages().skip(usize::from(is_overlay));
+    let definitions: Vec<_> = lineages.flat_map(|it| it.nearest_first().rev()).collect();
+    let part = Part {
+        machine,
+        base: is_overlay.then_some(&combination.base),
+        definitions: &definitions,
+    };
     output::print(&match arguments.emit {
         Notation::Json => export::json(machine, &report.sources),
+        Notation::Yaml => announce(export::yaml(part)),
+        Notation::Wf => announce(export::wf(part)),
         Notation::Dot => export::dot(machine),
         Notation::Mermaid => export::mermaid(machine),
     })?;
@@ -70,4 +102,12 @@ pub fn run(arguments: Arguments) -> Outcome {
         return Ok(Status::Inconclusive);
     }
     Ok(Status::Fine)
+}
+
+/// Shows the caveats, which would go unread if they were only comments in a redirected file.
+fn announce(translation: Translation) -> String {
+    for caveat in &translation.caveats {
+        output::note(&format!("warning: {}\n", crate::report::plain(caveat)));
+    }
+    translation.text
 }

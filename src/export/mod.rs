@@ -4,10 +4,20 @@ mod diagram;
 mod dot;
 mod json;
 mod mermaid;
+mod part;
+#[cfg(test)]
+mod tests;
+mod translation;
+mod wf;
+mod yaml;
 
 pub use dot::dot;
 pub use json::json;
 pub use mermaid::mermaid;
+pub use part::Part;
+pub use translation::Translation;
+pub use wf::wf;
+pub use yaml::yaml;
 
 use crate::compile::Machine;
 

@@ -1,0 +1,191 @@
+//! `compile --emit yaml|wf`.
+
+use serde_json::Value;
+
+use super::{OVERLAYS, WORKFLOWS};
+use crate::support::{Folder, Output, shared};
+
+/// The server's own files have states with no way in.
+const ALLOW: &str = "--allow unreachable-state";
+
+fn compile(folder: &Folder, arguments: &str) -> Output {
+    let output = folder.run(&format!("compile {arguments} {ALLOW}"));
+    assert_eq!(output.status, 0, "{arguments}\n{}", output.stderr);
+    output
+}
+
+/// The machine without its places, and with its lists in a fixed order.
+fn meaning(folder: &Folder, arguments: &str) -> Value {
+    fn forget_origins(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(forget_origins),
+            Value::Object(fields) => {
+                fields.shift_remove("origin");
+                fields.values_mut().for_each(forget_origins);
+            }
+            _ => {}
+        }
+    }
+    let mut machine = compile(folder, &format!("{arguments} --emit json")).json();
+    forget_origins(&mut machine);
+    let lists = machine.as_object_mut().unwrap().values_mut();
+    for list in lists.filter_map(Value::as_array_mut) {
+        list.sort_by_cached_key(Value::to_string);
+    }
+    machine
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_servers_own_files_survive_the_round_trip() {
+    let copy = |folder: Folder, file: &str| {
+        folder.with(
+            file,
+            std::fs::read(shared("task-graph-mcp/config").join(file)).unwrap(),
+        )
+    };
+    let there_and_back = |folder: Folder, file: &str, base: &str| {
+        let wf = compile(&folder, &format!("{file} {base} --emit wf")).stdout;
+        let folder = folder.with("there.wf", wf);
+        let yaml = compile(&folder, &format!("there.wf {base} --emit yaml")).stdout;
+        let folder = folder.with(&format!("back/{file}"), yaml);
+        let back = meaning(&folder, &format!("back/{file} {base}"));
+        assert_eq!(
+            back,
+            meaning(&folder, &format!("{file} {base}")),
+            "{file} {base}"
+        );
+    };
+    for workflow in WORKFLOWS.map(|name| format!("workflow-{name}.yaml")) {
+        there_and_back(copy(Folder::new(), &workflow), &workflow, "");
+        for overlay in OVERLAYS.map(|name| format!("overlay-{name}.yaml")) {
+            let folder = copy(copy(Folder::new(), &workflow), &overlay);
+            there_and_back(folder, &overlay, &format!("--workflow {workflow}"));
+        }
+    }
+}
+
+#[test]
+fn a_standard_workflow_written_as_wf_means_the_same() {
+    let flags = OVERLAYS.map(|name| format!("--overlay {name}")).join(" ");
+    for workflow in WORKFLOWS {
+        let arguments = format!("{workflow} {flags}");
+        let written = compile(&Folder::new(), &format!("{arguments} --emit wf"));
+        assert_eq!(written.stderr, "");
+        let folder = Folder::new().with("written.wf", written.stdout);
+        let [mut read, mut original] = ["written.wf", &arguments].map(|it| meaning(&folder, it));
+        read["overlays"].take();
+        original["overlays"].take();
+        assert_eq!(read, original);
+    }
+}
+
+fn snapshot(name: &str, files: &[(&str, &str)], arguments: &str) {
+    let folder = files.iter().fold(Folder::new(), |folder, (name, text)| {
+        folder.with(name, text)
+    });
+    let output = folder.run(&format!("compile {arguments}"));
+    assert_eq!(output.status, 0, "{}", output.stderr);
+    let input: String = files.iter().map(|(_, text)| *text).collect();
+    insta::assert_snapshot!(
+        name,
+        format!("{input}\n$ flowlock compile {arguments}\n{}", output.stdout)
+    );
+
+    let words = |text: &str| {
+        text.split_whitespace()
+            .filter(|&it| it != "#")
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    let caveats = output
+        .stderr
+        .lines()
+        .filter_map(|line| line.strip_prefix("warning: "));
+    assert_eq!(
+        caveats.clone().count(),
+        output.stdout.matches("\n# - ").count()
+    );
+    caveats.for_each(|caveat| assert!(words(&output.stdout).contains(caveat), "{caveat}"));
+}
+
+const DEMANDING: &str = r#"workflow demanding {
+  unknown-phase reject
+  state new initial -> building, abandoned
+  state building active -> checking, new, abandoned { by builder; limit 2 }
+  state checking active -> shipped { on enter "Check it."; on enter "Twice." }
+  state shipped done
+  state abandoned dropped
+  phase design
+  role builder { pulls; limit 1; phases design; cannot assign }
+  role "on\ncall" { tags pager }
+  evidence ticket
+  evidence tests { in building }
+  evidence unused
+  gate entering building requires ticket
+  gate building -> checking requires tests
+  gate entering shipped requires ticket, tests { describe "Both." }
+  gate entering shipped when tagged urgent requires ticket else allow
+  gate moving when tagged frozen requires ticket
+  gate leaving phase design requires ticket
+  gate leaving phase design when tagged urgent requires tests
+  gate new -> shipped requires tests
+}
+"#;
+
+const MODEST: &str = r#"workflow modest {
+  state pending initial -> working, cancelled
+  state working active -> completed
+  state completed done
+  state cancelled dropped
+  role worker { pulls; tags worker }
+  evidence tests
+  gate entering completed requires tests
+}
+"#;
+
+const PAUSE: &str = r#"overlay pause {
+  describe "Lets work rest."
+  extend any active -> paused, failed { limit 1 }
+  state paused -> any initial, any done
+  state failed -> any initial
+  phase resting
+  extend role worker { limit 1; prompt claiming "Rest when you must." }
+  extend evidence tests { in working }
+  evidence reason
+  gate leaving paused requires reason
+}
+"#;
+
+#[test]
+fn whatever_the_server_cannot_enforce_is_reported() {
+    snapshot("demanding", &[("a.wf", DEMANDING)], "a.wf --emit yaml");
+}
+
+#[test]
+fn what_the_server_can_enforce_is_kept_as_it_is() {
+    snapshot("modest", &[("a.wf", MODEST)], "a.wf --emit yaml");
+}
+
+#[test]
+fn an_overlay_is_exported_for_its_base() {
+    let files = [("a.wf", MODEST), ("b.wf", PAUSE)];
+    snapshot(
+        "overlay-as-yaml",
+        &files,
+        "b.wf --workflow a.wf --emit yaml",
+    );
+    snapshot("overlay-as-wf", &files, "b.wf --workflow a.wf --emit wf");
+}
+
+#[test]
+fn a_yaml_workflow_becomes_a_wf_file_that_has_no_errors() {
+    let yaml = "templates: {}\nstates:\n  pending: { exits: [working, cancelled] }\n\
+                gates:\n  phase:polish: [{ type: gate/tests }]\n  status:gone: [{ type: x }]\n\
+                role_prompts:\n  nobody: { claiming: Hello. }\n";
+    let files = [("workflow-small.yaml", yaml)];
+    snapshot("yaml-as-wf", &files, "workflow-small.yaml --emit wf");
+    let folder = Folder::new().with(files[0].0, yaml);
+    let wf = folder.run("compile workflow-small.yaml --emit wf").stdout;
+    assert_eq!(folder.with("small.wf", wf).run("check small.wf").status, 0);
+}
