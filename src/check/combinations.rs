@@ -7,7 +7,7 @@ use super::file::Target;
 use super::{Checker, Finding, Trial};
 use crate::compile::Lineage;
 use crate::load::{Category, Overlay, Stack, Workflow};
-use crate::model::WorkflowDefinition;
+use crate::model::{Dialect, WorkflowDefinition};
 
 /// Up to this many overlays, every subset is tried.
 const EXHAUSTIVE_MAX: usize = 6;
@@ -44,12 +44,7 @@ impl Checker<'_> {
             .filter_map(|it| self.library.lineage::<Overlay>(it))
             .collect();
         let mut applied = BTreeSet::new();
-        for workflow in &target.workflows {
-            self.note(Category::Workflow, workflow.name.span);
-            let Some(workflow) = self.library.lineage::<Workflow>(Rc::clone(workflow)) else {
-                continue;
-            };
-            let alone = self.library.stack(workflow, self.options.rules);
+        for alone in self.bases(target) {
             let trial = self.try_stack(&alone);
             let is_sound = trial.fits() && trial.is_linted;
             self.keep(trial);
@@ -67,6 +62,26 @@ impl Checker<'_> {
                 self.check_overlay(overlay);
             }
         }
+    }
+
+    /// The folder's workflows. With none, the server applies its overlays to the default one.
+    fn bases(&mut self, target: &Target) -> Vec<Stack> {
+        let mut stacks = Vec::new();
+        for workflow in &target.workflows {
+            self.note(Category::Workflow, workflow.name.span);
+            if let Some(lineage) = self.library.lineage::<Workflow>(Rc::clone(workflow)) {
+                stacks.push(self.library.stack(lineage, self.options.rules));
+            }
+        }
+        let yaml = target
+            .overlays
+            .iter()
+            .find(|it| it.dialect == Dialect::Yaml);
+        if let Some(overlay) = yaml.filter(|_| target.workflows.is_empty()) {
+            stacks.extend(self.default_stack(overlay.name.span.file));
+            self.remark("The overlays were applied to the server's default workflow.");
+        }
+        stacks
     }
 
     /// Checks the workflow with each single overlay, which shows the ones that fit it.

@@ -18,7 +18,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::lint;
 use crate::load::{self, Category, Combination, Content, Failure, Files, Library, Stack};
 use crate::model::RuleSet;
-use crate::source::{Sources, Span};
+use crate::source::{FileId, Sources, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -180,6 +180,8 @@ impl Trial {
 struct Checker<'a> {
     library: Library<'a>,
     options: &'a Options,
+    /// The file that stands for the server's defaults, whose faults are not the author's.
+    defaults: Option<FileId>,
     causes: group::Causes,
     coverage: Coverage,
     graph: Option<GraphCounts>,
@@ -191,6 +193,7 @@ impl<'a> Checker<'a> {
         Self {
             library: Library::new(files),
             options,
+            defaults: None,
             causes: group::Causes::default(),
             coverage: Coverage::default(),
             graph: None,
@@ -252,7 +255,8 @@ impl<'a> Checker<'a> {
         outcome.diagnostics.retain(|diagnostic| {
             let file = diagnostic.span.file;
             let is_config = self.library.document(file).content == Content::ServerConfig;
-            !is_config || diagnostic.is_error() || self.library.is_given(file)
+            let is_wanted = !is_config || diagnostic.is_error() || self.library.is_given(file);
+            is_wanted && Some(file) != self.defaults
         });
         Trial {
             findings: findings(stack, outcome.diagnostics).collect(),

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Checker, Trial};
 use crate::compile::Lineage;
-use crate::load::{Category, Overlay, Scenario, Workflow};
+use crate::load::{Category, Overlay, Scenario, Stack, Workflow};
 use crate::model::{Dialect, WorkflowDefinition};
 use crate::source::FileId;
 
@@ -33,20 +33,23 @@ impl Checker<'_> {
         file: FileId,
         overlay: Option<&Lineage<WorkflowDefinition>>,
     ) {
+        let Some(mut stack) = self.default_stack(file) else {
+            return;
+        };
+        stack.overlays.extend(overlay.cloned());
+        let trial = self.try_stack(&stack);
+        self.keep(trial);
+    }
+
+    /// The server's default workflow, under the `config.yaml` beside a file.
+    pub(super) fn default_stack(&mut self, file: FileId) -> Option<Stack> {
         let defaults = self.library.server_defaults();
-        for workflow in self.file_target(defaults).workflows {
-            let Some(workflow) = self.library.lineage::<Workflow>(workflow) else {
-                continue;
-            };
-            let mut stack = self.library.stack(workflow, self.options.rules);
-            stack.config = self.library.config_beside(file);
-            stack.overlays.extend(overlay.cloned());
-            let mut trial = self.try_stack(&stack);
-            trial
-                .findings
-                .retain(|it| it.diagnostic.span.file != defaults);
-            self.keep(trial);
-        }
+        self.defaults = Some(defaults);
+        let workflow = self.file_target(defaults).workflows.pop()?;
+        let workflow = self.library.lineage::<Workflow>(workflow)?;
+        let mut stack = self.library.stack(workflow, self.options.rules);
+        stack.config = self.library.config_beside(file);
+        Some(stack)
     }
 
     /// Checks it with each workflow of its own file that has the names it needs, or else with the

@@ -18,4 +18,4 @@ pub use protocol::protocol;
 pub use scenario::*;
 pub use task_graph::*;
 pub use team::{Hire, add_implicit_role, team};
-pub use workflow::{Compiled, machine};
+pub use workflow::machine;

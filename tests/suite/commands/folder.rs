@@ -78,6 +78,17 @@ fn an_overlay_for_one_workflow_is_no_error_in_another() {
 }
 
 #[test]
+fn overlays_alone_are_combined_over_the_servers_defaults() {
+    let folder = Folder::new()
+        .with("overlay-a.yaml", "roles: { tester: { tags: [a] } }")
+        .with("overlay-b.yaml", "roles: { tester: { tags: [b] } }");
+    assert_eq!(
+        found(&folder.run("check . --format json")),
+        ["overlay-order:tester"]
+    );
+}
+
+#[test]
 fn reports_files_that_the_server_would_not_see_or_would_drop() {
     let folder = Folder::new()
         .with("workflow-good.yaml", "")
