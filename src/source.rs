@@ -79,6 +79,12 @@ impl SourceFile {
         start..start + text.trim_end_matches(['\n', '\r']).len()
     }
 
+    /// The offset and the text of each line, beginning with line number `first`.
+    pub fn lines_from(&self, first: usize) -> impl Iterator<Item = (usize, &str)> {
+        let ranges = (first..=self.line_starts.len()).map(|line| self.line_range(line));
+        ranges.map(|range| (range.start, &self.text[range]))
+    }
+
     fn characters_before(&self, offset: u32) -> usize {
         let offset = self.text.len().min(offset as usize);
         let block = offset / BLOCK_BYTES;
@@ -95,7 +101,10 @@ impl Sources {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        let breaks = text.match_indices(['\n', '\r']).map(|(at, _)| at);
+        let breaks = breaks
+            .filter(|&at| !text[at..].starts_with("\r\n"))
+            .map(|at| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
         let mut block_characters = vec![0];
         let mut characters = 0;
@@ -120,6 +129,14 @@ impl Sources {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_kind_of_line_break_ends_one_line() {
+        let mut sources = Sources::default();
+        let file = sources.add("mixed.wf", "a\r\nb\rc\n".to_owned());
+        let lines: Vec<_> = sources[file].lines_from(1).collect();
+        assert_eq!(lines, [(0, "a"), (3, "b"), (5, "c"), (7, "")]);
+    }
 
     #[test]
     fn columns_count_characters_however_long_the_line() {

@@ -1,6 +1,6 @@
 //! Everything that a driver needs, with flags and defaults applied.
 
-use super::{Checked, Machine, OwnId, OwnProperty, RoleId, TaskGraph};
+use super::{Checked, Machine, OwnId, OwnProperty, RoleId, StateId, TaskGraph};
 use crate::model::{
     Comparison, Duration, DurationRange, FaultBudget, Metric, PickPolicy, Steps, Verdict,
 };
@@ -16,6 +16,10 @@ pub struct Scenario {
     pub machine: Machine,
     /// The workflow alone, which is what the server calls its global configuration.
     pub base: Machine,
+    /// The server's setting for whether a parent completes when its last child does.
+    pub auto_rollup: bool,
+    /// Where the server is set to move a task when its last blocker releases it.
+    pub auto_advance: Option<StateId>,
     pub protocol: Protocol,
     pub graph: TaskGraph,
     /// At least one agent in all, and no empty crew.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::Diagnostic;
-use crate::source::{FileId, Sources};
+use crate::source::{FileId, SourceFile, Sources};
 
 /// Whether the finding means that some of its file was not understood.
 pub fn is_misreading(diagnostic: &Diagnostic) -> bool {
@@ -22,7 +22,7 @@ pub fn remove(diagnostics: &mut Vec<Diagnostic>, sources: &Sources) {
     }
     let doubtful: BTreeSet<&str> = broken_lines
         .iter()
-        .flat_map(|(&file, lines)| maybe_declared(&sources[file].text, lines))
+        .flat_map(|(&file, lines)| maybe_declared(&sources[file], lines))
         .collect();
 
     diagnostics.retain(|diagnostic| match diagnostic.rule {
@@ -42,13 +42,13 @@ pub fn drop_repeats(diagnostics: &mut Vec<Diagnostic>) {
 
 /// The names that the unreadable parts of a file may have declared: every word on a line with a
 /// syntax error and, since one error can hide the lines after it, what follows a declaring word.
-fn maybe_declared<'a>(text: &'a str, broken_lines: &BTreeSet<usize>) -> Vec<&'a str> {
+fn maybe_declared<'a>(source: &'a SourceFile, broken_lines: &BTreeSet<usize>) -> Vec<&'a str> {
     const DECLARING: [&str; 11] = [
         "workflow", "overlay", "protocol", "tasks", "scenario", "state", "phase", "role",
         "evidence", "advisory", "task",
     ];
     let mut names = Vec::new();
-    for (line, number) in text.lines().zip(1..) {
+    for ((_, line), number) in source.lines_from(1).zip(1..) {
         let parts = line.split("->");
         let words =
             parts.flat_map(|part| part.split(|c: char| c.is_whitespace() || "{};,\"".contains(c)));

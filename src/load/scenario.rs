@@ -135,11 +135,16 @@ impl Library<'_> {
         let mut resolver =
             Resolver::new(&staffed.combination.machine, &graph, &mut self.diagnostics);
         let properties = resolver.properties(&plan.properties);
+        let config = staffed.stack.config.as_deref();
+        let advance = config.and_then(|config| config.auto_advance.as_ref());
+        let states = &staffed.combination.machine.states;
         Some(Scenario {
             name: None,
             description: None,
             machine: staffed.combination.machine.clone(),
             base: staffed.combination.base.clone(),
+            auto_rollup: config.is_none_or(|config| config.auto_rollup),
+            auto_advance: advance.and_then(|name| states.find(|state| state.name == name.value)),
             protocol: protocol?,
             graph,
             team: staffed.team.clone()?,

@@ -278,6 +278,23 @@ fn a_protocol_needs_steps_that_make_sense() {
 }
 
 #[test]
+fn the_servers_settings_reach_the_scenario() {
+    let config = "auto_advance: { enabled: true, target_state: assigned, auto_rollup: false }";
+    let files = [("workflow-w.yaml", ""), ("config.yaml", config)];
+    let bundle = load(&files, "workflow=workflow-w.yaml").unwrap().bundle;
+    let scenario = bundle.load().unwrap().scenario;
+    assert!(!scenario.auto_rollup);
+    assert_eq!(
+        scenario.machine.states[scenario.auto_advance.unwrap()].name,
+        "assigned"
+    );
+    let plain = load(&files[..1], "workflow=workflow-w.yaml")
+        .unwrap()
+        .scenario;
+    assert_eq!((plain.auto_rollup, plain.auto_advance), (true, None));
+}
+
+#[test]
 fn a_bundle_carries_just_the_files_that_were_used() {
     let files = [
         ("in/s.wf", "use \"../team.wf\"\nscenario s from small {}"),

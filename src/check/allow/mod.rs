@@ -56,7 +56,7 @@ impl<'a> Allowances<'a> {
                 Content::Tasks => continue,
                 _ if !source.text.contains(MARKER) => continue,
                 Content::Wf => syntax::comments(file, &source.text),
-                _ => yaml::comments(file, &source.text),
+                _ => yaml::comments(file, source),
             };
             // Comments in a row are about the same item, which is then measured only once.
             let mut item = 0..0;
@@ -157,11 +157,8 @@ fn directive(
 /// The item that a comment is about: the line that it ends, or else the next line with something
 /// on it, and with either the lines below that are indented further.
 fn item_at(source: &SourceFile, comment: Span) -> Range<usize> {
-    let mut offset = source.line_range(source.position(comment.start).line).start;
-    let lines = source.text[offset..].split_inclusive('\n').map(|line| {
-        offset += line.len();
-        (offset - line.len()..offset, line)
-    });
+    let lines = source.lines_from(source.position(comment.start).line);
+    let lines = lines.map(|(start, line)| (start..start + line.len(), line));
     let mut lines = lines.filter(|(_, line)| line.trim().chars().next().is_some_and(|c| c != '#'));
     let Some((mut item, first)) = lines.next() else {
         return 0..0;

@@ -3,13 +3,13 @@
 use saphyr_parser::{Event, Marker, Parser};
 
 use super::MARKER;
-use crate::source::{FileId, Span, Spanned};
+use crate::source::{FileId, SourceFile, Span, Spanned};
 
 /// The comments that begin with the marker, as their text after the `#`.
-pub fn comments(file: FileId, text: &str) -> Vec<Spanned<String>> {
+pub fn comments(file: FileId, source: &SourceFile) -> Vec<Spanned<String>> {
     // Lines count from 1, and columns from 0 in characters.
     let place = |marker: Marker| (marker.line(), marker.col());
-    let events = Parser::new_from_str(text).map_while(Result::ok);
+    let events = Parser::new_from_str(&source.text).map_while(Result::ok);
     let values = events.filter_map(|(event, span)| match event {
         Event::Scalar(value, ..) if value.contains(MARKER) => {
             Some(place(span.start)..place(span.end))
@@ -19,8 +19,7 @@ pub fn comments(file: FileId, text: &str) -> Vec<Spanned<String>> {
     let mut values = values.peekable();
 
     let mut comments = Vec::new();
-    let mut line_start = 0;
-    for (line, number) in text.split_inclusive('\n').zip(1..) {
+    for ((line_start, line), number) in source.lines_from(1).zip(1..) {
         let mut previous = ' ';
         for (column, (offset, character)) in line.char_indices().enumerate() {
             let may_open = character == '#' && previous.is_whitespace();
@@ -39,7 +38,6 @@ pub fn comments(file: FileId, text: &str) -> Vec<Spanned<String>> {
                 break;
             }
         }
-        line_start += line.len();
     }
     comments
 }

@@ -1,6 +1,6 @@
 //! Findings as the workflow commands that GitHub Actions turns into annotations.
 
-use super::{describe, related_lines, summary};
+use super::{message_lines, related_lines, summary};
 use crate::check::{Finding, Report};
 use crate::diagnostic::Severity;
 use crate::report::plain;
@@ -41,14 +41,7 @@ fn annotation(finding: &Finding, sources: &Sources) -> String {
     }
     properties.push(format!("title={}", diagnostic.rule));
 
-    let mut lines = vec![diagnostic.message.clone()];
-    lines.extend(diagnostic.help.iter().map(|help| format!("help: {help}")));
-    lines.extend(
-        finding
-            .combination
-            .iter()
-            .map(|it| format!("in: {}", describe(it))),
-    );
+    let mut lines = message_lines(finding);
     lines.extend(related_lines(diagnostic, sources));
     let lines: Vec<_> = lines.iter().map(|line| escape_data(line)).collect();
     format!(

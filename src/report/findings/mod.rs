@@ -12,7 +12,7 @@ pub use sarif::sarif;
 pub use text::{diagnostics, text};
 
 use super::counted;
-use crate::check::{CombinationNames, Coverage, Report};
+use crate::check::{CombinationNames, Coverage, Finding, Report};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::load::Category;
 use crate::model::Keyword;
@@ -27,6 +27,20 @@ fn describe(combination: &CombinationNames) -> String {
         [] => format!("`{workflow}`"),
         overlays => format!("`{workflow}` with `{}`", overlays.join("`, `")),
     }
+}
+
+/// A finding's message, help and combination, for formats that have one text for them all.
+fn message_lines(finding: &Finding) -> Vec<String> {
+    let diagnostic = &finding.diagnostic;
+    let help = diagnostic.help.iter().map(|help| format!("help: {help}"));
+    let combination = finding
+        .combination
+        .iter()
+        .map(|names| format!("in: {}", describe(names)));
+    std::iter::once(diagnostic.message.clone())
+        .chain(help)
+        .chain(combination)
+        .collect()
 }
 
 /// The other places of a finding, for formats that have only text to put them in.

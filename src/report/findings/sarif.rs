@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::{describe, summary};
+use super::{message_lines, summary};
 use crate::check::{Finding, Report};
 use crate::lint::{self, Rule};
 use crate::source::{Sources, Span};
@@ -60,14 +60,6 @@ fn descriptor(rule: &Rule) -> Value {
 
 fn result(finding: &Finding, rules: &[&Rule], sources: &Sources) -> Value {
     let diagnostic = &finding.diagnostic;
-    let mut lines = vec![diagnostic.message.clone()];
-    lines.extend(diagnostic.help.iter().map(|help| format!("help: {help}")));
-    lines.extend(
-        finding
-            .combination
-            .iter()
-            .map(|it| format!("in: {}", describe(it))),
-    );
     let related = diagnostic.related.iter().enumerate().map(|(id, related)| {
         json!({
             "id": id,
@@ -80,7 +72,7 @@ fn result(finding: &Finding, rules: &[&Rule], sources: &Sources) -> Value {
         "ruleId": diagnostic.rule,
         "ruleIndex": index.map_or(json!(-1), Value::from),
         "level": diagnostic.severity,
-        "message": message(&lines.join("\n")),
+        "message": message(&message_lines(finding).join("\n")),
         "locations": [{ "physicalLocation": location(diagnostic.span, sources) }],
         "relatedLocations": related.collect::<Value>(),
         "properties": { "subject": diagnostic.subject, "combination": finding.combination },
