@@ -5,6 +5,8 @@ mod generated;
 mod library;
 mod peers;
 mod properties;
+mod server;
+mod server_recordings;
 mod simulated;
 mod stories;
 mod traces;
