@@ -11,6 +11,7 @@ use self::changes::Changes;
 pub use self::text::text;
 use super::JSON_FORMAT;
 use crate::compile::{Machine, Occasion, PhaseId, Prompt, RoleId, StateId};
+use crate::engine::{CLAIM_KEYS, COMPLETION_KEYS, prompt_source};
 use crate::load::Stack;
 use crate::model::{Keyword, Kind, Moment, RuleSet};
 use crate::source::Sources;
@@ -218,9 +219,9 @@ impl<'a> Index<'a> {
             RuleSet::TaskGraphMcp => to.name == "completed",
         };
         if completes {
-            &["completing"]
+            COMPLETION_KEYS
         } else if from.kind != Kind::Active && to.kind == Kind::Active {
-            &["claiming", "reporting"]
+            CLAIM_KEYS
         } else {
             &[]
         }
@@ -253,30 +254,17 @@ impl<'a> Index<'a> {
 
     fn delivery(&self, prompt: &'a Prompt) -> Delivery<'a> {
         let (machine, origin) = (self.machine, prompt.origin);
-        let (mut role, mut state, mut phase) = (None, None, None);
-        let (source, key) = match &prompt.occasion {
-            Occasion::State(id, moment) => {
-                (format!("state:{}", machine.states[*id].name), moment.name())
-            }
-            Occasion::Phase(id, moment) => {
-                (format!("phase:{}", machine.phases[*id].name), moment.name())
-            }
-            Occasion::Combo(state_id, phase_id, moment) => {
-                let state = state.insert(machine.states[*state_id].name.as_str());
-                let phase = phase.insert(machine.phases[*phase_id].name.as_str());
-                (format!("combo:{state}+{phase}"), moment.name())
-            }
-            Occasion::Role(id, key) => {
-                let role = role.insert(machine.roles[*id].name.as_str());
-                (format!("role:{role}"), key.as_str())
-            }
+        let (key, role, combo) = match &prompt.occasion {
+            Occasion::State(_, moment) | Occasion::Phase(_, moment) => (moment.name(), None, None),
+            Occasion::Combo(state, phase, moment) => (moment.name(), None, Some((*state, *phase))),
+            Occasion::Role(role, key) => (key.as_str(), Some(*role), None),
         };
         Delivery {
-            source,
+            source: prompt_source(machine, &prompt.occasion),
             key,
-            role,
-            state,
-            phase,
+            role: role.map(|id| machine.roles[id].name.as_str()),
+            state: combo.map(|(id, _)| machine.states[id].name.as_str()),
+            phase: combo.map(|(_, id)| machine.phases[id].name.as_str()),
             overlay: origin.overlay.map(|id| machine.overlays[id].value.as_str()),
             inherited: origin.inherited,
             file: &self.sources[origin.span.file].name,
