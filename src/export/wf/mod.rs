@@ -1,15 +1,16 @@
 //! A workflow or an overlay as `.wf` text, with selectors spelt out as the states that they select.
 
+mod layout;
+
 use std::collections::BTreeMap;
 
+use self::layout::{block, item, list, tall_block};
 use super::part::{Part, appended, reachable};
 use super::translation::{Caveats, Translation};
 use crate::compile::{Advisory, Gate, Machine, Occasion, PhaseId, RoleId, StateId, Trigger};
 use crate::model::{Enforcement, Kind, RuleSet};
 use crate::source::{Name, Spanned};
 use crate::syntax::spell::{name, string};
-
-const LINE_WIDTH: usize = 100;
 
 pub fn wf(part: Part) -> Translation {
     let mut writer = Writer {
@@ -345,52 +346,6 @@ fn caveats(part: Part) -> Caveats {
         barred.map(|evidence| &*evidence.name),
     );
     caveats
-}
-
-/// A declaration, or else an `extend` if there is anything to add.
-fn item(
-    exists: bool,
-    keyword: &str,
-    title: &str,
-    marks: &[String],
-    clauses: &[String],
-) -> Option<String> {
-    let extend = if exists { "extend " } else { "" };
-    let mut head = format!("{extend}{keyword} {}", name(title));
-    head.extend(marks.iter().map(|mark| format!(" {mark}")));
-    let says_nothing = exists && marks.is_empty() && clauses.is_empty();
-    (!says_nothing).then(|| block(&head, clauses))
-}
-
-fn block(head: &str, clauses: &[String]) -> String {
-    let flat = format!("{head} {{ {} }}", clauses.join("; "));
-    match clauses {
-        [] => head.to_owned(),
-        _ if flat.contains('\n') || flat.len() + 2 > LINE_WIDTH => {
-            tall_block(head, &clauses.join("\n"))
-        }
-        _ => flat,
-    }
-}
-
-fn tall_block(head: &str, body: &str) -> String {
-    let indent = |line: &str| {
-        if line.is_empty() {
-            "\n".to_owned()
-        } else {
-            format!("  {line}\n")
-        }
-    };
-    format!(
-        "{head} {{\n{}}}",
-        body.lines().map(indent).collect::<String>()
-    )
-}
-
-/// The keyword and the names, unless there are none.
-fn list<'a>(keyword: &str, names: impl IntoIterator<Item = &'a String>) -> Option<String> {
-    let names: Vec<_> = names.into_iter().map(|each| name(each)).collect();
-    (!names.is_empty()).then(|| format!("{keyword} {}", names.join(", ")))
 }
 
 /// A setting's value, unless it had that before the overlay.
