@@ -41,7 +41,11 @@ impl AnyRules {
 }
 
 pub fn for_scenario(scenario: &Scenario) -> AnyRules {
-    AnyRules::new(&scenario.machine, &scenario.base, Automation::default())
+    let automation = Automation {
+        rolls_up: scenario.auto_rollup,
+        advances_to: scenario.auto_advance,
+    };
+    AnyRules::new(&scenario.machine, &scenario.base, automation)
 }
 
 macro_rules! delegate {

@@ -172,3 +172,24 @@ fn a_child_does_not_wait_for_its_parents_blocker() {
     assert!(seconds("task-graph-mcp") < 150.0);
     assert!(seconds("strict") > 200.0);
 }
+
+#[test]
+fn the_servers_settings_decide_what_moves_by_itself() {
+    let cases = [
+        ("auto_rollup: false", "nested", &["finishes"][..]),
+        ("auto_rollup: false", "flat", &[]),
+        (
+            "enabled: true, target_state: assigned",
+            "flat",
+            &["finishes"],
+        ),
+        ("enabled: false, target_state: assigned", "flat", &[]),
+        ("enabled: true, target_state: completed", "flat", &[]),
+    ];
+    for (settings, tasks, expected) in cases {
+        let folder = folder().with("config.yaml", format!("auto_advance: {{ {settings} }}"));
+        let arguments = format!("--workflow workflow-pool.yaml --tasks {tasks}");
+        let report = simulate(&folder, &arguments);
+        assert_eq!(violated(&report), expected, "{settings}");
+    }
+}

@@ -142,7 +142,7 @@ fn fresh_recordings_replay() {
         .unwrap()
         .as_secs();
     let folders = [
-        (own("config"), 5, 4),
+        (own("config"), 5, 2),
         (shared("task-graph-mcp/config"), 29, 7),
     ];
     for (config, scripts, walks) in folders {
