@@ -1,6 +1,7 @@
 //! flowlock checks the workflows of coding-agent teams and simulates their claim races.
 
 mod check;
+mod compare;
 mod compile;
 mod diagnostic;
 mod engine;
@@ -18,6 +19,7 @@ mod source;
 mod standard;
 mod syntax;
 mod table;
+mod testing;
 mod verify;
 mod workers;
 

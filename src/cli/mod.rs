@@ -7,6 +7,7 @@
 )]
 
 mod check;
+mod compare;
 mod compile;
 mod disk;
 mod driving;
@@ -19,8 +20,10 @@ mod prompts;
 mod recording;
 mod replay;
 mod setup;
+mod shown;
 mod simulate;
 mod status;
+mod test;
 mod verify;
 
 use std::process::ExitCode;
@@ -49,6 +52,8 @@ enum Command {
     Prompts(prompts::Arguments),
     Simulate(simulate::Arguments),
     Verify(verify::Arguments),
+    Compare(compare::Arguments),
+    Test(test::Arguments),
     Replay(replay::Arguments),
     Explain(explain::Arguments),
     List(list::Arguments),
@@ -62,6 +67,8 @@ pub fn main() -> ExitCode {
         Command::Prompts(arguments) => prompts::run(arguments),
         Command::Simulate(arguments) => simulate::run(arguments),
         Command::Verify(arguments) => verify::run(arguments),
+        Command::Compare(arguments) => compare::run(arguments),
+        Command::Test(arguments) => test::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::List(arguments) => list::run(&arguments),

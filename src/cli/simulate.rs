@@ -5,11 +5,17 @@ use clap::Args;
 use super::driving::{self, Threads};
 use super::options::Format;
 use super::progress::Progress;
-use super::status::Outcome;
+use super::status::{Outcome, Status, Stop};
 use super::{output, setup};
+use crate::compare::{Entry, Row};
 use crate::expect;
+use crate::load::Bundle;
+use crate::report::html;
 use crate::report::runs::simulation::Report;
-use crate::simulate::{self, Options};
+use crate::simulate::{self, Finding, Options};
+
+pub const RUNS_DEFAULT: u64 = 1_000;
+pub const RUNS_MAX: u64 = 1 << 40;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,20 +30,16 @@ pub struct Arguments {
     /// A scenario, by name or path. Without one, the flags and their defaults describe the run
     scenario: Option<String>,
 
-    /// The seed of the first run. Each later run has the next
-    #[arg(long, value_name = "S", default_value_t = 0)]
-    seed: u64,
-
-    /// How many runs to make
-    #[arg(long, value_name = "N", default_value_t = 1_000, value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
-    runs: u64,
-
     #[command(flatten)]
-    threads: Threads,
+    sampling: Sampling,
 
     /// Store a run for `replay`: the first violation, shrunk, or else the first run
     #[arg(long, value_name = "FILE")]
     trace: Option<String>,
+
+    /// Also write a self-contained page with charts and a timeline
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<String>,
 
     /// How to report
     #[arg(long, value_enum, default_value_t)]
@@ -47,14 +49,35 @@ pub struct Arguments {
     setup: setup::Setup,
 }
 
+/// Which runs to make.
+#[derive(Args)]
+pub struct Sampling {
+    /// The seed of the first run. Each later run has the next
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+
+    /// How many runs to make
+    #[arg(long, value_name = "N", default_value_t = RUNS_DEFAULT, value_parser = clap::value_parser!(u64).range(1..=RUNS_MAX))]
+    runs: u64,
+
+    #[command(flatten)]
+    threads: Threads,
+}
+
+impl Sampling {
+    pub fn options(&self) -> Options {
+        Options {
+            seed: self.seed,
+            runs: self.runs,
+            threads: self.threads.count(),
+        }
+    }
+}
+
 pub fn run(arguments: Arguments) -> Outcome {
     let request = arguments.setup.into_request(arguments.scenario);
     let (setup, bundle) = driving::prepare(setup::load(&request, arguments.format)?)?;
-    let options = Options {
-        seed: arguments.seed,
-        runs: arguments.runs,
-        threads: arguments.threads.count(),
-    };
+    let options = arguments.sampling.options();
     let progress = Progress::of_runs(options.runs);
     let simulation = simulate::simulate(&setup, options, |runs| progress.advance(runs));
     drop(progress);
@@ -70,35 +93,45 @@ pub fn run(arguments: Arguments) -> Outcome {
         || report.json(),
     )?;
 
-    let found = simulation
-        .violations
-        .values()
-        .map(|finding| &finding.counterexample);
-    let unexpected = found
-        .clone()
-        .find(|example| !expect::is_expected(&setup, example.property));
+    let row = Row {
+        entry: Entry::new(request, setup),
+        simulation,
+    };
     if let Some(path) = &arguments.trace {
-        match unexpected.or(found.into_iter().next()) {
-            Some(example) => driving::store_trace(
-                path,
-                &setup,
-                &bundle,
-                example.all_steps(),
-                Some(example.property),
-            )?,
-            None => driving::store_trace(
-                path,
-                &setup,
-                &bundle,
-                simulate::steps_of_run(&setup, options.seed),
-                None,
-            )?,
-        }
+        store_trace(path, &row, &bundle)?;
     }
-    let judged = expect::of_simulation(&setup, &simulation);
-    Ok(driving::status(
-        unexpected.is_some(),
-        &judged,
-        simulation.cut_short.is_some(),
-    ))
+    if let Some(path) = &arguments.report {
+        output::write_file(path, html::simulation(&row).as_bytes())?;
+    }
+    Ok(status(&[row]))
+}
+
+pub fn status(rows: &[Row]) -> Status {
+    let judge = |row: &Row| expect::of_simulation(&row.entry.setup, &row.simulation);
+    driving::status(
+        rows.iter().any(|row| unexpected(row).is_some()),
+        &rows.iter().flat_map(judge).collect::<Vec<_>>(),
+        rows.iter().any(|row| row.simulation.cut_short.is_some()),
+    )
+}
+
+fn unexpected(row: &Row) -> Option<&Finding> {
+    let mut findings = row.simulation.violations.values();
+    findings.find(|it| !expect::is_expected(&row.entry.setup, it.counterexample.property))
+}
+
+fn store_trace(path: &str, row: &Row, bundle: &Bundle) -> Result<(), Stop> {
+    let (setup, simulation) = (&row.entry.setup, &row.simulation);
+    if let Some(finding) = unexpected(row).or(simulation.violations.values().next()) {
+        let example = &finding.counterexample;
+        return driving::store_trace(
+            path,
+            setup,
+            bundle,
+            example.all_steps(),
+            Some(example.property),
+        );
+    }
+    let steps = simulate::steps_of_run(setup, simulation.seed);
+    driving::store_trace(path, setup, bundle, steps, None)
 }

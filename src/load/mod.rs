@@ -18,7 +18,9 @@ pub use bundle::Bundle;
 pub use catalog::{Category, StandardDefinition, standard_definitions};
 pub use combination::{Combination, Stack};
 pub use files::{Files, MemoryFiles, file_name, join};
-pub use library::{Content, Library, SERVER_FILES, is_named_for_the_server};
+pub use library::{
+    Content, Document, Library, SERVER_FILES, STANDARD_PREFIX, is_named_for_the_server,
+};
 pub use lookup::{Overlay, Protocol, Reference, Scenario, Tasks, Wanted, Workflow};
 pub use noise::drop_repeats;
 pub use request::Request;

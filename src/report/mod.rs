@@ -1,6 +1,7 @@
 //! Results as people and programs read them.
 
 pub mod findings;
+pub mod html;
 pub mod prompts;
 pub mod recording;
 pub mod runs;

@@ -1,11 +1,14 @@
 //! Reports of the drivers: what was assumed, what was found, and the steps that lead there.
 
-mod assumptions;
+pub mod assumptions;
 mod columns;
-mod narration;
+pub mod comparison;
+pub(super) mod comparison_parts;
+pub mod narration;
 pub mod replay;
 pub mod simulation;
-mod story;
+pub(super) mod story;
+pub mod tests_report;
 pub mod verification;
 mod verification_scope;
 mod waits;
@@ -16,7 +19,7 @@ use super::{Style, plain, shortened};
 use crate::load::Request;
 
 /// A user's name for something, safe for a terminal and short enough for a column.
-fn name(text: &str) -> String {
+pub(super) fn name(text: &str) -> String {
     const CHARACTERS_MAX: usize = 60;
     plain(&shortened(text, CHARACTERS_MAX)).into_owned()
 }
@@ -29,7 +32,7 @@ fn grouped(number: u64) -> String {
     }
 }
 
-fn many(count: u64, noun: &str) -> String {
+pub(super) fn many(count: u64, noun: &str) -> String {
     format!(
         "{} {noun}{}",
         grouped(count),
@@ -38,7 +41,7 @@ fn many(count: u64, noun: &str) -> String {
 }
 
 /// The first few of a list, and how many more there are.
-fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
+pub(super) fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
     const SHOWN_MAX: usize = 3;
     let count = items.len();
     let shown = items.take(SHOWN_MAX).collect::<Vec<_>>().join(", ");
@@ -69,7 +72,7 @@ fn quoted(word: &str) -> Cow<'_, str> {
 }
 
 #[derive(Clone, Copy)]
-enum Tone {
+pub(super) enum Tone {
     Heading,
     Bad,
     Good,

@@ -1,0 +1,71 @@
+//! `flowlock compare`.
+
+use clap::Args;
+
+use super::disk::Disk;
+use super::options::Format;
+use super::progress::Progress;
+use super::shown::Shown;
+use super::simulate::{Sampling, status};
+use super::status::{Outcome, Stop};
+use super::{driving, output, setup};
+use crate::compare;
+use crate::report::html;
+use crate::report::runs::comparison;
+
+const EXAMPLES: &str = "\
+Examples:
+  flowlock compare --scenario benchmark --report teams.html
+  flowlock compare swarm kanban team.wf --tasks export.json --agents 3,6,12
+
+Here `--agents` also takes a list of team sizes, and gives a row for each.";
+
+/// Simulate several workflows on the same tasks and seeds, and set their metrics side by side
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Workflows, by name or path [default: the seven standard ones]
+    #[arg(value_name = "WORKFLOW")]
+    workflows: Vec<String>,
+
+    /// A scenario, by name or path, that supplies everything but the workflow
+    #[arg(long, value_name = "S")]
+    scenario: Option<String>,
+
+    #[command(flatten)]
+    sampling: Sampling,
+
+    /// Also write a self-contained page with charts and timelines
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<String>,
+
+    /// How to report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    setup: setup::Setup,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let request = arguments.setup.into_request(arguments.scenario);
+    let mut shown = Shown::default();
+    let warn = |warnings: &[_], sources: &_| shown.show(warnings, sources);
+    let entries = compare::entries(&Disk, &arguments.workflows, &request, warn);
+    let entries = entries.map_err(|failure| Stop::from_failure(failure, arguments.format))?;
+
+    let options = arguments.sampling.options();
+    let progress = Progress::of_runs(options.runs.saturating_mul(entries.len() as u64));
+    let comparison = compare::compare(entries, options, |runs| progress.advance(runs));
+    drop(progress);
+
+    driving::print(
+        arguments.format,
+        || comparison::text(&comparison, output::style()),
+        || comparison::json(&comparison),
+    )?;
+    if let Some(path) = &arguments.report {
+        output::write_file(path, html::comparison(&comparison).as_bytes())?;
+    }
+    Ok(status(&comparison.rows))
+}

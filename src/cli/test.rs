@@ -1,0 +1,145 @@
+//! `flowlock test`.
+
+use clap::{Args, value_parser};
+use serde_json::{Value, json};
+
+use super::disk::Disk;
+use super::driving::Threads;
+use super::options::Format;
+use super::output;
+use super::progress::Progress;
+use super::shown::Shown;
+use super::simulate::{RUNS_DEFAULT, RUNS_MAX};
+use super::status::{Outcome, Status, Stop};
+use crate::check;
+use crate::load::Failure;
+use crate::report::findings;
+use crate::report::runs::tests_report::{self, Report};
+use crate::testing::{self, Options, Subject, Totals};
+use crate::verify::STATES_MAX;
+
+const EXAMPLES: &str = "\
+Examples:
+  flowlock test
+  flowlock test team.wf scenarios/ dag-race";
+
+/// Run the `expect` lines of scenarios
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Files, folders or standard scenarios [default: the .wf files in the current folder or, if
+    /// there are none, the standard library]
+    #[arg(value_name = "PATH|NAME")]
+    targets: Vec<String>,
+
+    /// Give up a search after this many states [default: as for `verify`]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=STATES_MAX))]
+    max_states: Option<u64>,
+
+    /// How many runs to make, where a scenario is simulated
+    #[arg(long, value_name = "N", default_value_t = RUNS_DEFAULT, value_parser = value_parser!(u64).range(1..=RUNS_MAX))]
+    runs: u64,
+
+    #[command(flatten)]
+    threads: Threads,
+
+    /// How to report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+/// Text is printed as each scenario ends. JSON is kept for the end.
+#[derive(Default)]
+struct Log {
+    format: Format,
+    totals: Totals,
+    shown: Shown,
+    scenarios: Vec<Value>,
+    diagnostics: Vec<Value>,
+    /// The arguments that name nothing, and the files that cannot be opened.
+    errors: Vec<String>,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let options = Options {
+        states_max: arguments.max_states,
+        runs: arguments.runs,
+        threads: arguments.threads.count(),
+    };
+    let mut log = Log {
+        format: arguments.format,
+        ..Log::default()
+    };
+    let selection = testing::select(&Disk, &arguments.targets);
+    if log.format == Format::Text {
+        output::print(tests_report::opening(selection.scope))?;
+    }
+    for case in selection.cases {
+        match case.and_then(|case| case.load(&Disk)) {
+            Ok(subject) => log.test(&subject, options)?,
+            Err(failure) => log.fail(failure),
+        }
+    }
+
+    let totals = log.totals;
+    match log.format {
+        Format::Text => output::print(&tests_report::closing(totals, output::style()))?,
+        Format::Json => output::print_json(&tests_report::json(
+            selection.scope,
+            totals,
+            &log.scenarios,
+            &log.diagnostics,
+            &log.errors,
+        ))?,
+    }
+    if !log.errors.is_empty() {
+        Err(Stop::Usage(log.errors.join("; ")))
+    } else if totals.not_met > 0 || totals.errors > 0 {
+        Ok(Status::Finding)
+    } else if totals.inconclusive > 0 || totals.met == 0 {
+        Ok(Status::Inconclusive)
+    } else {
+        Ok(Status::Fine)
+    }
+}
+
+impl Log {
+    fn test(&mut self, subject: &Subject, options: Options) -> Result<(), Stop> {
+        self.shown.show(&subject.warnings, &subject.sources);
+        let progress = Progress::of_search();
+        let judgements = testing::judge(&subject.setup, options, |search| {
+            progress.show(search);
+            true
+        });
+        drop(progress);
+        self.totals.add(&judgements);
+        let report = Report {
+            subject,
+            judgements: &judgements,
+            options,
+        };
+        match self.format {
+            Format::Text => output::print(&report.text(output::style()))?,
+            Format::Json => self.scenarios.push(report.json()),
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, failure: Failure) {
+        self.totals.errors += 1;
+        let (sources, diagnostics) = match failure {
+            Failure::Usage(message) => return self.errors.push(message),
+            Failure::Input {
+                sources,
+                diagnostics,
+            } => (sources, diagnostics),
+        };
+        if self.format == Format::Text {
+            return self.shown.show(&diagnostics, &sources);
+        }
+        let new = self.shown.new_among(&diagnostics, &sources);
+        let report = json!(findings::json(&check::Report::of_diagnostics(sources, new)));
+        let entries = report["diagnostics"].as_array().into_iter().flatten();
+        self.diagnostics.extend(entries.cloned());
+    }
+}

@@ -1,0 +1,133 @@
+//! Simulates several workflows, at several team sizes, on the same tasks and seeds.
+
+mod sizes;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::diagnostic::Diagnostic;
+use crate::engine::Setup;
+use crate::load::{self, Failure, Files, Request};
+use crate::simulate::{self, Options, Simulation};
+use crate::source::Sources;
+
+/// What is compared when no workflow is named.
+const STANDARD_WORKFLOWS: [&str; 7] = [
+    "solo",
+    "swarm",
+    "push",
+    "hierarchical",
+    "relay",
+    "sprint",
+    "kanban",
+];
+
+/// One workflow with one team.
+pub struct Entry {
+    /// The workflow's name or, if another has the same, the argument that named it.
+    pub label: String,
+    /// What `simulate` must be asked to make the same runs.
+    pub request: Request,
+    /// The size of team that `--agents` asked for. A workflow may have no place for so many.
+    pub agents_asked: Option<u64>,
+    pub setup: Setup,
+}
+
+pub struct Row {
+    pub entry: Entry,
+    pub simulation: Simulation,
+}
+
+pub struct Comparison {
+    pub options: Options,
+    /// By workflow, and then from the smallest team to the largest.
+    pub rows: Vec<Row>,
+}
+
+impl Entry {
+    pub fn new(request: Request, setup: Setup) -> Self {
+        Self {
+            label: setup.machine().name.value.clone(),
+            agents_asked: request.agents.as_deref().and_then(sizes::total),
+            request,
+            setup,
+        }
+    }
+
+    pub fn agents(&self) -> u64 {
+        self.setup.team.agents.len() as u64
+    }
+}
+
+impl Comparison {
+    /// The rows of each workflow.
+    pub fn by_workflow(&self) -> impl Iterator<Item = &[Row]> + Clone {
+        self.rows
+            .chunk_by(|one, next| one.entry.request.workflow == next.entry.request.workflow)
+    }
+
+    pub fn has_several_sizes(&self) -> bool {
+        self.by_workflow().any(|rows| rows.len() > 1)
+    }
+}
+
+/// Loads `request` for each workflow and each size of team, and passes its warnings to `warn`.
+/// A workflow in the request counts as one more.
+pub fn entries(
+    files: &dyn Files,
+    workflows: &[String],
+    request: &Request,
+    mut warn: impl FnMut(&[Diagnostic], &Sources),
+) -> Result<Vec<Entry>, Failure> {
+    let mut seen = BTreeSet::new();
+    let named = workflows.iter().chain(&request.workflow);
+    let mut workflows: Vec<_> = named.map(String::as_str).collect();
+    workflows.retain(|&workflow| seen.insert(workflow));
+    if workflows.is_empty() {
+        workflows = STANDARD_WORKFLOWS.to_vec();
+    }
+    let teams = sizes::teams(request.agents.as_deref()).map_err(Failure::Usage)?;
+
+    let mut entries = Vec::new();
+    for workflow in workflows {
+        for agents in &teams {
+            let request = Request {
+                workflow: Some(workflow.to_owned()),
+                agents: agents.clone(),
+                ..request.clone()
+            };
+            let loaded = load::scenario(files, &request)?;
+            warn(&loaded.warnings, &loaded.sources);
+            let setup = Setup::new(loaded.scenario)
+                .map_err(|error| Failure::Usage(format!("with `{workflow}`, {error}")))?;
+            entries.push(Entry::new(request, setup));
+        }
+    }
+    tell_namesakes_apart(&mut entries, teams.len());
+    Ok(entries)
+}
+
+/// Calls `progress` with the number of runs that have just ended, from any thread.
+pub fn compare(entries: Vec<Entry>, options: Options, progress: impl Fn(u64) + Sync) -> Comparison {
+    let row = |entry: Entry| Row {
+        simulation: simulate::simulate(&entry.setup, options, &progress),
+        entry,
+    };
+    Comparison {
+        options,
+        rows: entries.into_iter().map(row).collect(),
+    }
+}
+
+fn tell_namesakes_apart(entries: &mut [Entry], entries_each: usize) {
+    let mut counts = BTreeMap::<String, usize>::new();
+    for entry in entries.iter() {
+        *counts.entry(entry.label.clone()).or_default() += 1;
+    }
+    for entry in entries {
+        if let Some(argument) = &entry.request.workflow
+            && counts[&entry.label] > entries_each
+        {
+            entry.label.clone_from(argument);
+        }
+    }
+}

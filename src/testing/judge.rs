@@ -1,0 +1,230 @@
+//! Settles one scenario's expectations.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroUsize;
+use std::rc::Rc;
+
+use crate::compile::Expectation;
+use crate::engine::{Checked, Setup};
+use crate::model::Verdict;
+use crate::replay::Counterexample;
+use crate::simulate::{self, Occurrence, Simulation};
+use crate::source::{Span, Spanned};
+use crate::verify::{self, Conclusion, End, Progress};
+
+/// The first search stops here. Random runs reach a deep violation sooner than a longer one would.
+const STATES_AT_FIRST: u64 = 100_000;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// Without it, a search has the limit that `verify` has.
+    pub states_max: Option<u64>,
+    pub runs: u64,
+    pub threads: NonZeroUsize,
+}
+
+#[derive(Debug)]
+pub struct Judgement {
+    pub expectation: Expectation,
+    pub span: Span,
+    /// No line says it: a scenario's own property is expected to hold.
+    pub is_implied: bool,
+    /// Absent when a limit was reached before it could be told.
+    pub met: Option<bool>,
+    pub basis: Basis,
+}
+
+/// What a driver found.
+#[derive(Clone, Debug)]
+pub enum Basis {
+    Search {
+        property: Checked,
+        conclusion: Rc<Conclusion>,
+        states: u64,
+        end: End,
+        /// The property is a `sometimes`, which one example settles.
+        is_sought: bool,
+    },
+    Violation {
+        counterexample: Counterexample,
+        found: Occurrence,
+        runs: u64,
+    },
+    Mean {
+        mean: f64,
+        runs: u64,
+        /// How many runs reached the limit on steps.
+        cut_short: u64,
+        /// How many runs left tasks unfinished.
+        stuck: u64,
+        had_nothing_to_count: bool,
+    },
+}
+
+impl Basis {
+    fn verdict(&self) -> Verdict {
+        match self {
+            Self::Search { conclusion, .. } => conclusion.verdict(),
+            Self::Violation { .. } => Verdict::Violated,
+            Self::Mean { .. } => Verdict::Inconclusive,
+        }
+    }
+}
+
+/// In the order in which they are written, and then the implied ones. A search calls `keep_going`
+/// many times a second, and stops if it returns false.
+pub fn judge(
+    setup: &Setup,
+    options: Options,
+    keep_going: impl FnMut(Progress) -> bool,
+) -> Vec<Judgement> {
+    let written = &setup.scenario.expectations;
+    let implied = implied(setup);
+    let all = || written.iter().chain(&implied);
+    let mut evidence = Evidence {
+        setup,
+        options,
+        verdicts: BTreeMap::new(),
+        simulation: None,
+    };
+    evidence.settle(all().filter_map(property_of).collect(), keep_going);
+
+    let judgement = |(index, Spanned { value, span }): (usize, &Spanned<Expectation>)| {
+        let (met, basis) = evidence.judge(value);
+        Judgement {
+            expectation: value.clone(),
+            span: *span,
+            is_implied: index >= written.len(),
+            met,
+            basis,
+        }
+    };
+    all().enumerate().map(judgement).collect()
+}
+
+fn property_of(expectation: &Spanned<Expectation>) -> Option<Checked> {
+    match expectation.value {
+        Expectation::Verdict(property, _) => Some(property),
+        Expectation::Bound(..) => None,
+    }
+}
+
+fn implied(setup: &Setup) -> Vec<Spanned<Expectation>> {
+    let scenario = &setup.scenario;
+    let named: BTreeSet<_> = scenario
+        .expectations
+        .iter()
+        .filter_map(property_of)
+        .collect();
+    let own = scenario.properties.entries();
+    own.filter(|&(id, _)| !named.contains(&Checked::Own(id)))
+        .map(|(id, property)| Spanned {
+            value: Expectation::Verdict(Checked::Own(id), Verdict::Holds),
+            span: property.name.span,
+        })
+        .collect()
+}
+
+struct Evidence<'a> {
+    setup: &'a Setup,
+    options: Options,
+    verdicts: BTreeMap<Checked, Basis>,
+    simulation: Option<Simulation>,
+}
+
+impl Evidence<'_> {
+    /// A short search, then random runs, then a full search, each for what is still open.
+    fn settle(&mut self, mut open: Vec<Checked>, mut keep_going: impl FnMut(Progress) -> bool) {
+        let states_max = self.options.states_max;
+        let at_first = states_max.unwrap_or(u64::MAX).min(STATES_AT_FIRST);
+        self.search(&mut open, Some(at_first), &mut keep_going);
+        self.sample(&mut open);
+        if states_max != Some(at_first) {
+            self.search(&mut open, states_max, keep_going);
+        }
+    }
+
+    fn search(
+        &mut self,
+        open: &mut Vec<Checked>,
+        states_max: Option<u64>,
+        keep_going: impl FnMut(Progress) -> bool,
+    ) {
+        if open.is_empty() {
+            return;
+        }
+        let options = verify::Options {
+            properties: open.clone(),
+            states_max,
+            threads: self.options.threads,
+            ..verify::Options::default()
+        };
+        let verification = verify::verify(self.setup, options, keep_going);
+        *open = verification.with_verdict(Verdict::Inconclusive).collect();
+        for (property, conclusion) in verification.conclusions {
+            let basis = Basis::Search {
+                property,
+                conclusion: Rc::new(conclusion),
+                states: verification.states,
+                end: verification.end,
+                is_sought: self.setup.needs_witness(property),
+            };
+            self.verdicts.insert(property, basis);
+        }
+    }
+
+    /// Runs can show a violation, but never that there is none.
+    fn sample(&mut self, open: &mut Vec<Checked>) {
+        open.retain(|&property| {
+            let runs = self.options.runs;
+            let Some(finding) = self.simulation().violations.get(&property) else {
+                return true;
+            };
+            let basis = Basis::Violation {
+                counterexample: finding.counterexample.clone(),
+                found: finding.occurrence,
+                runs,
+            };
+            self.verdicts.insert(property, basis);
+            false
+        });
+    }
+
+    fn simulation(&mut self) -> &Simulation {
+        let options = simulate::Options {
+            seed: 0,
+            runs: self.options.runs,
+            threads: self.options.threads,
+        };
+        self.simulation
+            .get_or_insert_with(|| simulate::simulate(self.setup, options, |_| {}))
+    }
+
+    fn judge(&mut self, expectation: &Expectation) -> (Option<bool>, Basis) {
+        match *expectation {
+            Expectation::Verdict(property, expected) => {
+                let basis = self.verdicts[&property].clone();
+                let found = basis.verdict();
+                let is_settled = found != Verdict::Inconclusive;
+                (is_settled.then_some(found == expected), basis)
+            }
+            Expectation::Bound(metric, comparison, bound) => {
+                let simulation = self.simulation();
+                let mean = simulation.metrics[&metric].mean;
+                let cut_short = simulation.cut_short.map_or(0, |cut| cut.runs);
+                let stuck = simulation.violations.get(&Checked::FINISHES);
+                let basis = Basis::Mean {
+                    mean,
+                    runs: simulation.runs,
+                    cut_short,
+                    stuck: stuck.map_or(0, |found| found.occurrence.runs),
+                    had_nothing_to_count: simulation.nothing_to_count.contains(&metric),
+                };
+                (
+                    (cut_short == 0).then(|| comparison.holds(mean, bound)),
+                    basis,
+                )
+            }
+        }
+    }
+}
