@@ -36,7 +36,6 @@ pub fn flowlock(arguments: &str) -> Command {
 
 /// Runs a command to its end. It must exit with one of `statuses`.
 #[expect(clippy::disallowed_methods, reason = "a benchmark needs a clock")]
-#[expect(clippy::zombie_processes, reason = "`wait4` waits for it")]
 pub fn measure(command: &mut Command, statuses: &[i32]) -> Measured {
     let start = std::time::Instant::now();
     let child = command.stdout(Stdio::piped()).spawn();
