@@ -21,7 +21,7 @@ pub struct Setup {
     #[arg(long, value_name = "X")]
     workflow: Option<String>,
 
-    /// Apply an overlay, by name or path. Repeat it for several, in order
+    /// Apply an overlay, by name or path. Repeat it for several, in order; `none` removes the scenario's
     #[arg(long = "overlay", value_name = "X")]
     overlays: Vec<String>,
 

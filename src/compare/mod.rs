@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Setup;
 use crate::load::{self, Failure, Files, Request};
-use crate::model::Metric;
 use crate::simulate::{self, Options, Simulation};
 use crate::source::Sources;
 
@@ -20,12 +19,6 @@ const STANDARD_WORKFLOWS: [&str; 7] = [
     "relay",
     "sprint",
     "kanban",
-];
-
-pub const HEADLINE: [Metric; 3] = [
-    Metric::WallClock,
-    Metric::CoordinationOverhead,
-    Metric::ReworkRate,
 ];
 
 /// One workflow with one team.

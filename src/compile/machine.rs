@@ -1,6 +1,6 @@
 //! A workflow with its overlays applied. Everything in it knows where it came from.
 
-use crate::model::{Enforcement, Kind, Moment, RuleSet};
+use crate::model::{Duties, Enforcement, Kind, Marks, Moment, RuleSet, Timebox};
 use crate::source::{Name, Span, Spanned};
 use crate::table::{Table, define_id};
 
@@ -26,6 +26,7 @@ pub struct Machine {
     /// Where a task goes when its holder is gone.
     pub disconnect: StateId,
     pub unknown_phase: Enforcement,
+    pub practices: Practices,
     pub states: Table<StateId, State>,
     pub phases: Table<PhaseId, Phase>,
     pub roles: Table<RoleId, Role>,
@@ -47,6 +48,13 @@ pub struct Origin {
     pub inherited: bool,
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Practices {
+    pub timebox: Option<(Timebox, Origin)>,
+    pub marks: Option<(Marks, Origin)>,
+    pub worktrees: Option<Origin>,
+}
+
 #[derive(Clone, Debug)]
 pub struct State {
     pub name: String,
@@ -58,6 +66,8 @@ pub struct State {
     pub exits: Vec<Exit>,
     /// The roles that may hold a task here. Empty means every role.
     pub holders: Vec<RoleId>,
+    /// Work here changes the task's files. If no state says so, the first active ones do.
+    pub edits: bool,
     /// How many tasks may be here at once.
     pub limit: Option<Spanned<u32>>,
 }
@@ -88,6 +98,7 @@ pub struct Role {
     pub tags: Vec<String>,
     /// The phases that it works in. Empty means all.
     pub phases: Vec<PhaseId>,
+    pub duties: Duties<RoleId>,
     pub can_assign: Option<Spanned<bool>>,
     pub can_create_subtasks: Option<Spanned<bool>>,
 }
@@ -183,6 +194,7 @@ impl Role {
             limit: None,
             tags: Vec::new(),
             phases: Vec::new(),
+            duties: Duties::default(),
             can_assign: None,
             can_create_subtasks: None,
         }

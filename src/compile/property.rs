@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{EvidenceId, Machine, RoleId, StateId, TaskGraph, TaskId};
 use crate::diagnostic::{Diagnostic, advice};
 use crate::model::{
-    Comparison, FactDefinition, Formula, Frequency, Keyword, Property, PropertyDefinition,
-    Selector, TestDefinition,
+    Audience, Comparison, FactDefinition, Formula, Frequency, Keyword, Property,
+    PropertyDefinition, Selector, Step, Steps, TestDefinition,
 };
 use crate::source::Name;
 use crate::table::{Table, define_id};
@@ -133,7 +133,18 @@ impl<'a> Resolver<'a> {
             .or_else(|| self.find("task", name, all))
     }
 
-    pub fn role(&mut self, name: &Name) -> Option<RoleId> {
+    /// Reports the roles that a protocol tells and the workflow lacks.
+    pub fn audiences(&mut self, steps: &Steps) {
+        for step in steps {
+            match &step.value {
+                Step::Tell(Audience::Role(name)) => drop(self.role(name)),
+                Step::Atomic(steps) => self.audiences(steps),
+                _ => {}
+            }
+        }
+    }
+
+    fn role(&mut self, name: &Name) -> Option<RoleId> {
         self.find(
             "role",
             name,

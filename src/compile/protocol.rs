@@ -2,7 +2,7 @@
 
 use super::{Lineage, Protocol};
 use crate::diagnostic::Diagnostic;
-use crate::model::{Duration, ProtocolDefinition, Scope, Step, Steps};
+use crate::model::{Audience, Delivery, Duration, ProtocolDefinition, Scope, Step, Steps};
 use crate::source::{Span, Spanned};
 
 /// The protocol with what it inherits, if it has no errors.
@@ -28,6 +28,13 @@ pub fn protocol(
             )),
         }
     }
+    let assign = lineage.nearest(|protocol| protocol.assign.as_ref());
+    let create = lineage.nearest(|protocol| protocol.create.as_ref());
+    for (operation, steps) in [("assign", assign), ("create", create)] {
+        steps.inspect(|steps| check_operation(operation, steps, &mut errors));
+    }
+    let through =
+        lineage.nearest(|protocol| Some(&protocol.through).filter(|list| !list.is_empty()));
     let is_valid = errors.is_empty();
     diagnostics.extend(errors.into_iter().map(|error| error.subject(&name.value)));
     let (claim, update) = claim.zip(update).filter(|_| is_valid)?;
@@ -38,6 +45,15 @@ pub fn protocol(
         heartbeat: heartbeat.map(|heartbeat| heartbeat.value),
         claim: claim.value.clone(),
         update: update.value.clone(),
+        assign: assign.map(|steps| steps.value.clone()),
+        create: create.map(|steps| steps.value.clone()),
+        wake: lineage
+            .nearest(|protocol| protocol.wake)
+            .unwrap_or_default(),
+        prompts: lineage
+            .nearest(|protocol| protocol.prompts)
+            .unwrap_or(Delivery::Assignee),
+        through: through.cloned().unwrap_or_default(),
     })
 }
 
@@ -73,12 +89,14 @@ fn check_operation(name: &str, steps: &Spanned<Steps>, errors: &mut Vec<Diagnost
     let mut walk = Walk {
         copy: None,
         write: None,
+        has_assignee: name == "assign",
+        tells_assignee: false,
         errors,
     };
     for step in &steps.value {
         walk.step(step, false);
     }
-    if walk.write.is_none() {
+    if walk.write.is_none() && !walk.tells_assignee {
         let message = format!("`{name}` never writes, so it changes nothing");
         errors.push(invalid(steps.span, message, "add `write task`"));
     }
@@ -89,6 +107,8 @@ struct Walk<'a> {
     /// The widest copy that has been read.
     copy: Option<Scope>,
     write: Option<Span>,
+    has_assignee: bool,
+    tells_assignee: bool,
     errors: &'a mut Vec<Diagnostic>,
 }
 
@@ -120,7 +140,16 @@ impl Walk<'_> {
                 }
             }
             Step::Wait(_) if in_atomic => self.not_in_atomic("`wait`", span),
-            Step::Lock { .. } | Step::Unlock(_) | Step::Wait(_) => {}
+            Step::Tell(Audience::Assignee) if self.has_assignee => self.tells_assignee = true,
+            Step::Tell(Audience::Assignee) => {
+                let help = "move this step into `assign`, or tell a role";
+                self.errors.push(invalid(
+                    span,
+                    "only an assignment has an assignee to tell",
+                    help,
+                ));
+            }
+            Step::Tell(_) | Step::Lock { .. } | Step::Unlock(_) | Step::Wait(_) => {}
             Step::Atomic(steps) => {
                 if in_atomic {
                     self.not_in_atomic("another `atomic` block", span);

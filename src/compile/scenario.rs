@@ -1,8 +1,9 @@
 //! Everything that a driver needs, with flags and defaults applied.
 
-use super::{Checked, Machine, OwnId, OwnProperty, RoleId, StateId, TaskGraph};
+use super::{Checked, Machine, OwnId, OwnProperty, RoleId, StateId, TaskGraph, TaskId};
 use crate::model::{
-    Comparison, Duration, DurationRange, FaultBudget, Metric, PickPolicy, Steps, Verdict,
+    CircumstancesDefinition, Comparison, Delivery, Duration, DurationRange, FaultBudget,
+    MergeOrder, Metric, PickPolicy, Steps, Verdict, Wake,
 };
 use crate::source::{Name, Spanned};
 use crate::table::Table;
@@ -24,6 +25,9 @@ pub struct Scenario {
     pub graph: TaskGraph,
     /// At least one agent in all, and no empty crew.
     pub team: Vec<Crew>,
+    /// The size that was asked for, if the workflow's roles made the team larger or smaller.
+    pub agents_asked: Option<u64>,
+    pub circumstances: Circumstances,
     pub pick: PickPolicy,
     pub timing: Timing,
     /// No fault appears twice.
@@ -43,6 +47,42 @@ pub struct Protocol {
     pub heartbeat: Option<Duration>,
     pub claim: Steps,
     pub update: Steps,
+    /// Without steps of its own, an assignment takes those of `claim`. It may tell the assignee
+    /// instead of writing.
+    pub assign: Option<Steps>,
+    /// Without steps of its own, creating a task is one write.
+    pub create: Option<Steps>,
+    pub wake: Wake,
+    pub prompts: Delivery,
+    /// An agent needs one of these capabilities to reach the store, if there are any.
+    pub through: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Circumstances {
+    /// Whoever watches the work takes it for finished when these tasks are.
+    pub watched: Vec<TaskId>,
+    /// A parent is offered while its children are open.
+    pub offers_parents: bool,
+    /// How often work that should be in a worktree edits the shared tree.
+    pub escapes_percent: u8,
+    pub merge_order: MergeOrder,
+    /// How long it takes to resolve a conflict in one file, when a worktree is merged.
+    pub resolve: DurationRange,
+}
+
+impl Circumstances {
+    pub fn new(definition: &CircumstancesDefinition, watched: Vec<TaskId>) -> Self {
+        Self {
+            watched,
+            offers_parents: definition.offers_parents,
+            escapes_percent: definition.escapes_percent.unwrap_or(0),
+            merge_order: definition.merge_order.unwrap_or(MergeOrder::AsFinished),
+            resolve: definition
+                .resolve
+                .unwrap_or(DurationRange::from_millis(10_000, 30_000)),
+        }
+    }
 }
 
 /// Agents that are alike.

@@ -26,6 +26,8 @@ pub struct Task {
     pub dependents: Vec<TaskId>,
     pub parents: Vec<TaskId>,
     pub children: Vec<TaskId>,
+    /// The task whose holder creates this one.
+    pub creator: Option<TaskId>,
 }
 
 impl Task {
@@ -36,6 +38,7 @@ impl Task {
             dependents: Vec::new(),
             parents: Vec::new(),
             children: Vec::new(),
+            creator: None,
         }
     }
 
@@ -101,17 +104,19 @@ impl TaskGraph {
     }
 
     /// Independent chains of equal length, named `t0`, `t1` and so on, chain by chain.
-    pub fn chains(count: u64, length: u64, span: Span) -> Result<Self, Diagnostic> {
+    pub fn chains(count: u64, length: u64, span: Span) -> Result<Self, Box<Diagnostic>> {
         let name = format!("chains:{count}x{length}");
         let total = count.saturating_mul(length);
         if total == 0 {
             let message = format!("`{name}` has no tasks");
             let error = Diagnostic::error("invalid-definition", span, message);
-            return Err(error.help("give at least one chain of one task, as in `chains:1x1`"));
+            return Err(error
+                .help("give at least one chain of one task, as in `chains:1x1`")
+                .into());
         }
         if total > TASKS_MAX as u64 {
             let message = format!("`{name}` has more tasks than the limit of {TASKS_MAX}");
-            return Err(Diagnostic::error("limit-exceeded", span, message));
+            return Err(Diagnostic::error("limit-exceeded", span, message).into());
         }
         let mut graph = Self {
             name,
@@ -135,6 +140,7 @@ impl TaskGraph {
                 self.tasks[from].dependents.push(to);
                 self.tasks[to].blockers.push(from);
             }
+            Relation::Creates => self.tasks[to].creator = Some(from),
             Relation::Contains => {
                 self.tasks[from].children.push(to);
                 self.tasks[to].parents.push(from);
@@ -166,6 +172,7 @@ fn bare(name: Name) -> TaskDefinition {
         needs: Vec::new(),
         wants: Vec::new(),
         files: Vec::new(),
+        markers: None,
     }
 }
 

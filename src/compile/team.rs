@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use super::{Crew, Machine, Origin, Role, RoleId, StateId};
-use crate::model::Kind;
+use crate::limits::AGENTS_MAX;
+use crate::model::{Kind, Staffing};
 
 const AGENTS_DEFAULT: usize = 3;
 
@@ -47,13 +48,17 @@ pub fn team(machine: &Machine, hires: &[Hire]) -> Vec<Crew> {
         role: None,
         capabilities: None,
     }];
-    let turns = turns(machine);
-    let mut turn = turns.iter().copied().cycle();
+    let hires = if hires.is_empty() { &default } else { hires };
+    let unnamed = hires.iter().filter(|hire| hire.role.is_none());
+    let is_whole_team = unnamed.clone().count() == hires.len();
+    let mut places =
+        places(machine, unnamed.map(|hire| hire.count).sum(), is_whole_team).into_iter();
     let mut crews: Vec<Crew> = Vec::new();
-    for hire in if hires.is_empty() { &default } else { hires } {
+    for (number, hire) in (1..).zip(hires) {
         let mut roles: Vec<_> = match hire.role {
             Some(role) => vec![role; hire.count],
-            None => turn.by_ref().take(hire.count).collect(),
+            None if number == hires.len() => places.by_ref().collect(),
+            None => places.by_ref().take(hire.count).collect(),
         };
         roles.sort_unstable();
         crews.extend(roles.chunk_by(RoleId::eq).map(|alike| Crew {
@@ -63,6 +68,39 @@ pub fn team(machine: &Machine, hires: &[Hire]) -> Vec<Crew> {
         }));
     }
     crews
+}
+
+/// The roles for `size` agents. Those that say `staff` get their number, and the others take turns
+/// at the rest. A whole team has every role at least once, even if that makes it larger.
+fn places(machine: &Machine, size: usize, is_whole_team: bool) -> Vec<RoleId> {
+    let staffing = |role: RoleId| machine.roles[role].duties.staffing;
+    let (fixed, shared): (Vec<_>, Vec<_>) = turns(machine)
+        .into_iter()
+        .partition(|&role| staffing(role).is_some());
+    let mut places = Vec::new();
+    for role in fixed
+        .iter()
+        .copied()
+        .filter(|_| is_whole_team || shared.is_empty())
+    {
+        let count = staffing(role).map_or(0, |Staffing { count, per }| {
+            per.map_or(count.into(), |per| {
+                (size * usize::from(count) / usize::from(per)).max(1)
+            })
+        });
+        places.extend(std::iter::repeat_n(
+            role,
+            count.min(size).min(AGENTS_MAX - places.len()),
+        ));
+    }
+    let least = if is_whole_team {
+        shared.len().min(AGENTS_MAX - places.len())
+    } else {
+        0
+    };
+    let rest = size.saturating_sub(places.len()).max(least);
+    places.extend(shared.into_iter().cycle().take(rest));
+    places
 }
 
 /// Every role, beginning with those that can start a task.

@@ -14,6 +14,12 @@ pub fn observe_start(setup: &Setup, world: &World, observer: &mut impl Observer)
 impl View<'_> {
     #[inline]
     pub fn observe_conditions(&self, observer: &mut impl Observer) {
+        let watched = &self.setup.scenario.circumstances.watched;
+        let is_finished = |&task: &TaskId| self.setup.states[self.record(task).state].finished;
+        if !watched.is_empty() && self.world.index.unfinished > 0 && watched.iter().all(is_finished)
+        {
+            observer.observe(Event::Violated(Violation::ReportedEarly));
+        }
         for (id, property) in self.setup.scenario.properties.entries() {
             match (
                 property.frequency,
@@ -44,14 +50,15 @@ impl View<'_> {
 
     fn passes(&self, task: TaskId, tests: &Formula<Test>) -> bool {
         let record = self.record(task);
-        tests.is_true(&|test| match test {
-            Test::In(states) => states.contains(&record.state),
-            Test::Has(evidence) => record.evidence.contains(*evidence),
-            Test::Among(tasks) => tasks.contains(&task),
-            Test::Owned(role) => record.owner.is_some_and(|owner| {
-                role.is_none_or(|role| self.setup.team.agents[owner].role == role)
-            }),
-            Test::Blocked => self.is_held_back(task),
-        })
+        !record.is_absent
+            && tests.is_true(&|test| match test {
+                Test::In(states) => states.contains(&record.state),
+                Test::Has(evidence) => record.evidence.contains(*evidence),
+                Test::Among(tasks) => tasks.contains(&task),
+                Test::Owned(role) => record.owner.is_some_and(|owner| {
+                    role.is_none_or(|role| self.setup.team.agents[owner].role == role)
+                }),
+                Test::Blocked => self.is_held_back(task),
+            })
     }
 }

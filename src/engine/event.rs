@@ -2,8 +2,8 @@
 
 use super::evidence::EvidenceSet;
 use super::{AgentId, Cell, Operation, Record, Refusal};
-use crate::compile::{Checked, GateId, OwnId, StateId, TaskId};
-use crate::model::{Property, Scope};
+use crate::compile::{Checked, GateId, OwnId, RoleId, StateId, TaskId};
+use crate::model::{Audience, Property, Scope};
 
 pub trait Observer {
     fn observe(&mut self, event: Event);
@@ -53,6 +53,23 @@ pub enum Event {
     Took(TaskId),
     /// The agent left a task that it had held, without moving it on.
     Abandoned(TaskId),
+    /// The agent has found a task that was assigned to it.
+    Assigned,
+    /// A message, and the assignee of the operation that sent it.
+    Sent(Audience<RoleId>, Option<AgentId>),
+    /// A message has reached an agent that wakes to messages.
+    Rang(AgentId),
+    FellAsleep,
+    /// A spell of work begins.
+    Started {
+        agent: AgentId,
+        task: TaskId,
+        state: StateId,
+        is_untold: bool,
+    },
+    Created(TaskId),
+    /// The wait for a marker file was given up.
+    TimedOut,
     Violated(Violation),
     /// A `sometimes` property is true now.
     Witnessed(OwnId),
@@ -87,13 +104,20 @@ pub enum Violation {
         second: AgentId,
     },
     SecondCompletion(TaskId),
-    StartedEarly(TaskId),
-    /// A write to another task put an older record of this one back.
-    LostUpdate(TaskId),
+    /// With the blocker that has never finished, unless it is an ancestor's.
+    StartedEarly(TaskId, Option<TaskId>),
+    /// A write to one task undid an earlier write to another.
+    LostUpdate {
+        lost: TaskId,
+        by: TaskId,
+    },
     ReadHalfWritten,
     PassedGate(TaskId, GateId),
     StateOverLimit(StateId),
     AgentOverLimit(AgentId),
+    /// The agent works in the state without the prompts for it.
+    Untold(AgentId, StateId),
+    ReportedEarly,
     Own(OwnId),
 }
 
@@ -103,8 +127,10 @@ impl Violation {
             Self::Own(id) => return Checked::Own(id),
             Self::DoubleClaim { .. } => Property::ExclusiveClaim,
             Self::SecondCompletion(_) => Property::CompleteOnce,
-            Self::StartedEarly(_) => Property::DependencyOrder,
-            Self::LostUpdate(_) => Property::NoLostUpdate,
+            Self::StartedEarly(..) => Property::DependencyOrder,
+            Self::Untold(..) => Property::PromptsDelivered,
+            Self::ReportedEarly => Property::ReportedDone,
+            Self::LostUpdate { .. } => Property::NoLostUpdate,
             Self::ReadHalfWritten => Property::ReadableStore,
             Self::PassedGate(..) => Property::GatesRespected,
             Self::StateOverLimit(_) | Self::AgentOverLimit(_) => Property::LimitsRespected,

@@ -4,6 +4,8 @@
 //! the plain one hold them to that.
 
 use super::{Activity, Actor, HandId, Setup, World, needs_lock};
+use crate::compile::TaskId;
+use crate::model::Fault;
 
 /// The hand whose step this is, if that step has one pick, can always be taken, and neither reads
 /// nor writes anything but the hand itself.
@@ -13,7 +15,7 @@ pub fn local_hand(setup: &Setup, world: &World, actor: Actor) -> Option<HandId> 
         return None;
     };
     let is_local = match world.hands[hand].activity {
-        Activity::Working => true,
+        Activity::Working => is_work_private(setup, world.hands[hand].task),
         Activity::Operating(operation, stage) => {
             let stages = &setup.program.stages(operation)[usize::from(stage)..];
             stages.len() > 1 && stages[0].instructions.is_empty()
@@ -35,6 +37,26 @@ pub fn went_unnoticed(setup: &Setup, world: &World, hand: HandId) -> bool {
 pub fn hands_are_alike(setup: &Setup) -> bool {
     // A timeout asks what an agent is waiting for, and goes by its first hand that waits.
     !has_timeouts(setup) || setup.program.all_stages().all(|it| it.locks.is_empty())
+}
+
+/// Whether the end of the work reads nothing shared, and nothing can strike in its place.
+#[inline]
+fn is_work_private(setup: &Setup, task: TaskId) -> bool {
+    let strikes_work = |fault| matches!(fault, Fault::Fail | Fault::SkipStep);
+    !setup.teamwork.has_ceremony
+        && setup.machine().practices.timebox.is_none()
+        && setup.edges.children(task).is_empty()
+        && !setup
+            .scenario
+            .faults
+            .iter()
+            .any(|budget| strikes_work(budget.fault))
+        && setup
+            .machine()
+            .roles
+            .iter()
+            .zip(setup.teamwork.posts.iter())
+            .all(|(role, post)| !post.works || role.duties.assigns.is_empty())
 }
 
 #[inline]

@@ -1,10 +1,11 @@
 //! What follows from the world, kept up to date so that no step has to look at every task.
 
-use super::routes::{PlanId, QueueId};
+use super::routes::{PlanId, Queue, QueueId};
 use super::rules::Rules;
 use super::store::View;
 use super::task_set::TaskSet;
 use super::team::{AgentId, HandId};
+use super::world::Letter;
 use super::{Record, Setup, World};
 use crate::compile::{StateId, TaskId};
 use crate::table::Table;
@@ -20,6 +21,8 @@ pub struct Index {
     pub occupancy: Table<StateId, u32>,
     /// How many tasks the store says that each agent owns.
     pub load: Table<AgentId, u32>,
+    /// The tasks that each agent owns or has a letter about, in order. Kept only if roles assign.
+    pub due: Table<AgentId, Vec<TaskId>>,
     pub unfinished: u32,
     pub half_written: u32,
     /// Whether the present step has changed a record.
@@ -49,6 +52,12 @@ impl World {
             queues: setup.routes.queues.map(|_| TaskSet::new(self.tasks.len())),
             occupancy: setup.machine().states.map(|_| 0),
             load: self.health.map(|_| 0),
+            due: self
+                .health
+                .iter()
+                .filter(|_| setup.teamwork.assigns)
+                .map(|_| Vec::new())
+                .collect(),
             unfinished: 0,
             has_changed: false,
             half_written: self.tasks.iter().filter(|task| task.half_written).count() as u32,
@@ -56,13 +65,14 @@ impl World {
         for task in self.tasks.ids() {
             let record = self.tasks[task].record;
             self.count(record, 1);
+            self.update_due(task, None);
             if setup.states[record.state].holds_back {
                 self.count_blocker(setup, task, |counts| &mut counts.held_back_by, 1);
             }
             if !self.tasks[task].ever_finished {
                 self.count_blocker(setup, task, |counts| &mut counts.never_finished, 1);
             }
-            if !setup.states[record.state].finished {
+            if setup.is_open(record) {
                 self.count_open(setup, task, 1);
             }
         }
@@ -87,10 +97,13 @@ impl World {
             let change = if new.holds_back { 1 } else { -1 };
             self.count_blocker(setup, task, |counts| &mut counts.held_back_by, change);
         }
-        if old.finished != new.finished {
-            self.count_open(setup, task, if new.finished { -1 } else { 1 });
+        if setup.is_open(before) != setup.is_open(after) {
+            self.count_open(setup, task, if setup.is_open(after) { 1 } else { -1 });
+        }
+        if new.finished {
             self.set_ever_finished(setup, task, true);
         }
+        self.update_due(task, before.owner);
         self.update_offers(setup, task);
     }
 
@@ -98,6 +111,28 @@ impl World {
         if std::mem::replace(&mut self.tasks[task].ever_finished, finished) != finished {
             let change = if finished { -1 } else { 1 };
             self.count_blocker(setup, task, |counts| &mut counts.never_finished, change);
+        }
+    }
+
+    pub(super) fn set_letter(&mut self, task: TaskId, letter: Letter) {
+        let before = std::mem::replace(&mut self.tasks[task].letter, letter);
+        self.update_due(task, before.to);
+    }
+
+    /// `former` is an agent to whom the task may no longer be due.
+    #[inline]
+    fn update_due(&mut self, task: TaskId, former: Option<AgentId>) {
+        if self.index.due.is_empty() {
+            return;
+        }
+        let present = [self.tasks[task].record.owner, self.tasks[task].letter.to];
+        for agent in present.into_iter().chain([former]).flatten() {
+            let due = &mut self.index.due[agent];
+            match (due.binary_search(&task), present.contains(&Some(agent))) {
+                (Err(place), true) => due.insert(place, task),
+                (Ok(place), false) => drop(due.remove(place)),
+                _ => {}
+            }
         }
     }
 
@@ -145,6 +180,9 @@ impl World {
     }
 
     fn count(&mut self, record: Record, change: i32) {
+        if record.is_absent {
+            return;
+        }
         shift(&mut self.index.occupancy[record.state], change);
         if let Some(owner) = record.owner {
             shift(&mut self.index.load[owner], change);
@@ -194,8 +232,15 @@ impl World {
             .iter()
             .flat_map(|&plan| &setup.routes.plans[plan].queues)
         {
-            let crew = &setup.team.crews[setup.routes.queues[queue].crew];
-            self.index.queues[queue].set(task, crew.can_do(task));
+            let Queue { crew, assignee, .. } = setup.routes.queues[queue];
+            let crew = &setup.team.crews[crew];
+            // To hand a task out takes none of the capabilities that doing it does.
+            let is_able = if assignee.is_some() {
+                crew.reaches_store
+            } else {
+                crew.can_do(task)
+            };
+            self.index.queues[queue].set(task, is_able);
         }
     }
 }
@@ -222,6 +267,7 @@ impl Clone for Index {
         self.queues.clone_from(&source.queues);
         self.occupancy.clone_from(&source.occupancy);
         self.load.clone_from(&source.load);
+        self.due.clone_from(&source.due);
         self.unfinished = source.unfinished;
         self.half_written = source.half_written;
     }

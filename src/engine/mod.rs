@@ -3,7 +3,10 @@
 //! A driver asks how many [`picks`] an [`Actor`] has, chooses one, and calls [`step`]. The engine
 //! has no clock and no chance of its own, and tells what happened to an [`Observer`].
 
+mod actor;
 mod agent;
+mod assignment;
+mod choices;
 mod conditions;
 mod edges;
 mod event;
@@ -20,20 +23,24 @@ mod program;
 mod routes;
 mod rules;
 mod setup;
+mod spell;
 mod store;
 mod stuck;
 mod task_set;
 mod team;
+mod teamwork;
 #[cfg(test)]
 mod tests;
 mod timeouts;
 mod world;
 
 pub use crate::compile::Checked;
+pub use actor::{Actor, actors, is_fault};
 pub use agent::{Pace, pace};
 pub use conditions::observe_start;
 pub use event::{Event, Hindrance, Observer, Violation};
 pub use evidence::{EVIDENCE_MAX, EvidenceSet};
+pub use faults::Omission;
 pub use gates::Labels;
 pub use independence::{hands_are_alike, local_hand, went_unnoticed};
 pub use named_step::{Action, NamedStep};
@@ -45,71 +52,14 @@ pub use rules::{
     Standing, Store, StoreMut, Verb, occasions_between, prompt_source,
 };
 pub use setup::Setup;
+pub use spell::has_worktree;
 pub use stuck::{Wait, is_finished, who_waits};
 pub use team::{AgentId, CrewId, HandId};
+pub use teamwork::{CellId, NamedCell};
 pub use timeouts::{lease_is_a_gamble, needs_lock, stale_locks};
 pub use world::{Activity, Cell, Health, Record, World};
 
-use crate::compile::TaskId;
-use crate::model::Fault;
 use store::{Turn, View};
-
-/// Whoever or whatever can take the next step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Actor {
-    /// An agent, going on with one of its tasks or looking for one.
-    Hand(HandId),
-    /// The lease on a task, running out.
-    Lease(TaskId),
-    Crash(AgentId),
-    Stall(AgentId),
-    Resume(AgentId),
-}
-
-impl Actor {
-    /// The fault that its steps are, if they are one.
-    pub fn fault(self) -> Option<Fault> {
-        match self {
-            Self::Hand(_) | Self::Lease(_) | Self::Resume(_) => None,
-            Self::Crash(_) => Some(Fault::Crash),
-            Self::Stall(_) => Some(Fault::Stall),
-        }
-    }
-
-    pub fn agent(self, setup: &Setup) -> Option<AgentId> {
-        match self {
-            Self::Hand(hand) => Some(setup.team.hands[hand].agent),
-            Self::Lease(_) => None,
-            Self::Crash(agent) | Self::Stall(agent) | Self::Resume(agent) => Some(agent),
-        }
-    }
-}
-
-/// Everyone who may ever act, in a fixed order.
-pub fn actors(setup: &Setup) -> Vec<Actor> {
-    let leased = setup
-        .tasks
-        .ids()
-        .filter(|_| setup.scenario.protocol.lease.is_some());
-    let victims = |fault| {
-        setup
-            .team
-            .agents
-            .ids()
-            .filter(move |_| setup.budget(fault) > 0)
-    };
-    (setup.team.hands.ids().map(Actor::Hand))
-        .chain(leased.map(Actor::Lease))
-        .chain(victims(Fault::Stall).map(Actor::Resume))
-        .chain(victims(Fault::Stall).map(Actor::Stall))
-        .chain(victims(Fault::Crash).map(Actor::Crash))
-        .collect()
-}
-
-/// Whether the actor's steps are things that go wrong. `finishes` must not depend on them.
-pub fn is_fault(actor: Actor) -> bool {
-    actor.fault().is_some()
-}
 
 /// One of an actor's ways to go on, counted from zero.
 pub type Pick = u32;
@@ -121,9 +71,10 @@ pub fn picks(setup: &Setup, world: &World, actor: Actor) -> Pick {
     match actor {
         Actor::Hand(hand) => view.picks(hand),
         Actor::Lease(task) => view.lease_may_expire(task).into(),
-        Actor::Crash(agent) => view.can_crash(agent).into(),
-        Actor::Stall(agent) => view.can_stall(agent).into(),
+        Actor::GiveUp(hand) => view.wait_may_time_out(hand).into(),
+        Actor::Timebox => view.timebox_may_end().into(),
         Actor::Resume(agent) => (world.health[agent] == Health::Stalled).into(),
+        fault => view.fault_picks(fault),
     }
 }
 
@@ -145,9 +96,10 @@ pub fn step(
     match actor {
         Actor::Hand(hand) => turn.act(hand, pick),
         Actor::Lease(task) => turn.expire_lease(task),
-        Actor::Crash(agent) => turn.crash(agent),
-        Actor::Stall(agent) => turn.stall(agent),
-        Actor::Resume(agent) => turn.resume(agent),
+        Actor::GiveUp(hand) => turn.give_up(hand),
+        Actor::Timebox => turn.end_timebox(),
+        Actor::Resume(agent) => turn.world.health[agent] = Health::Up,
+        fault => turn.strike(fault, pick),
     }
     if std::mem::take(&mut world.index.has_changed) {
         View { setup, world }.observe_conditions(observer);

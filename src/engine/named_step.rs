@@ -1,9 +1,9 @@
 //! A step described by what it does. Unlike a pick, it keeps its meaning when other steps are
 //! left out, and from one version to the next.
 
-use super::agent::Choice;
+use super::choices::Choice;
 use super::store::View;
-use super::{Activity, Actor, Offers, Operation, Pick, Setup, World, picks};
+use super::{Activity, Actor, Offers, Omission, Operation, Pick, Setup, World, picks};
 use crate::compile::TaskId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,11 @@ pub enum Action {
     Work,
     StopWaiting,
     Attach,
-    /// The actor is a fault or a lease, and says all there is to say.
+    Ask,
+    SeeMarker,
+    Mark,
+    Omit(Omission),
+    /// The actor is a fault or a timeout, and says all there is to say.
     Happen,
 }
 
@@ -31,26 +35,33 @@ impl NamedStep {
     /// Names the step that this pick would take.
     pub fn new(setup: &Setup, world: &World, actor: Actor, pick: Pick) -> Self {
         let view = View { setup, world };
-        let (task, action) = match actor {
-            Actor::Hand(id) => {
-                let hand = &world.hands[id];
-                let found = || {
-                    view.is_readable()
-                        .then(|| Offers::new(setup, world, id).task(pick))
-                };
-                let action = match hand.activity {
-                    Activity::Looking => Action::Look,
-                    Activity::Choosing => Action::Choose(view.choices(id).nth(pick as usize)),
-                    Activity::Operating(operation, stage) => Action::Stage(operation, stage),
-                    Activity::Unlocking(..) => Action::Unlock,
-                    Activity::Working => Action::Work,
-                    Activity::Waiting => Action::StopWaiting,
-                    Activity::Attaching => Action::Attach,
-                };
-                (hand.task().or_else(found), action)
-            }
-            Actor::Lease(task) => (Some(task), Action::Happen),
-            Actor::Crash(_) | Actor::Stall(_) | Actor::Resume(_) => (None, Action::Happen),
+        let action = match actor {
+            Actor::Hand(id) => match world.hands[id].activity {
+                Activity::Looking => Action::Look,
+                Activity::Choosing => Action::Choose(view.choice(id, &world.hands[id], pick).1),
+                Activity::Operating(operation, stage) => Action::Stage(operation, stage),
+                Activity::Unlocking(..) => Action::Unlock,
+                Activity::Asking => Action::Ask,
+                Activity::Awaiting => Action::SeeMarker,
+                Activity::Marking => Action::Mark,
+                Activity::Working => Action::Work,
+                Activity::Waiting => Action::StopWaiting,
+                Activity::Attaching => Action::Attach,
+            },
+            Actor::Fail(id) => Action::Choose(
+                view.other_exits(id)
+                    .nth(pick as usize)
+                    .map(Choice::of_state),
+            ),
+            Actor::SkipStep(id) => Action::Omit(view.omissions(id)[pick as usize]),
+            _ => Action::Happen,
+        };
+        let task = match (actor, actor.hand()) {
+            (Actor::Lease(task), _) => Some(task),
+            (_, Some(id)) if action == Action::Look => Offers::new(setup, world, id)
+                .task(pick)
+                .filter(|_| view.is_readable()),
+            (_, hand) => hand.and_then(|id| world.hands[id].task()),
         };
         Self {
             actor,

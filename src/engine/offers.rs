@@ -1,11 +1,12 @@
 //! The tasks that an agent sees when it looks for work.
 
-use super::routes::PlanId;
+use super::routes::{PlanId, Queue};
 use super::rules::{Rules, Store};
 use super::store::View;
 use super::task_set::TaskSet;
 use super::team::CrewId;
-use super::{HandId, Pick, Setup, World};
+use super::world::Hand;
+use super::{HandId, Pick, Record, Setup, World};
 use crate::compile::{StateId, TaskId};
 
 /// One hand's view of the list of ready work. Its picks number the tasks on that list.
@@ -25,27 +26,35 @@ impl<'a> Offers<'a> {
 
     #[inline]
     pub fn count(&self) -> Pick {
-        let owner = self.view.setup.team.hands[self.hand];
-        if !self.view.can_claim_more(owner.agent) {
-            return 0;
+        match self.listed() {
+            Some(tasks) => tasks.len() as Pick,
+            None => self.queues().map(|queue| self.count_in(queue)).sum(),
         }
-        self.queues().map(|queue| self.count_in(queue)).sum()
     }
 
     #[inline]
-    pub fn task(&self, mut pick: Pick) -> TaskId {
+    pub fn task(&self, mut pick: Pick) -> Option<TaskId> {
+        if let Some(tasks) = self.listed() {
+            return tasks.get(pick as usize).copied();
+        }
         for queue in self.queues() {
             let count = self.count_in(queue);
             if pick < count {
-                return self.task_in(queue, pick);
+                return Some(self.task_in(queue, pick));
             }
             pick -= count;
         }
-        unreachable!("a pick is less than the count")
+        None
     }
 
     pub fn pick_for(&self, task: TaskId) -> Option<Pick> {
-        if self.count() == 0 || self.in_other_hands().any(|other| other == task) {
+        if let Some(tasks) = self.listed() {
+            return tasks
+                .iter()
+                .position(|&listed| listed == task)
+                .map(|pick| pick as Pick);
+        }
+        if self.in_other_hands().any(|other| other == task) {
             return None;
         }
         let mut earlier = 0;
@@ -64,6 +73,9 @@ impl<'a> Offers<'a> {
     /// The pick for the task that comes first in the graph.
     #[inline]
     pub fn first(&self) -> Pick {
+        if self.listed().is_some() {
+            return 0;
+        }
         let mut earlier = 0;
         let heads = self.queues().filter_map(|queue| {
             let (pick, count) = (earlier, self.count_in(queue));
@@ -71,6 +83,51 @@ impl<'a> Offers<'a> {
             (count > 0).then(|| (self.task_in(queue, 0), pick))
         });
         heads.min().map_or(0, |(_, pick)| pick)
+    }
+
+    /// The tasks one by one, in order, where the crew's queues do not tell what this agent sees.
+    #[inline]
+    fn listed(&self) -> Option<Vec<TaskId>> {
+        let setup = self.view.setup;
+        let owner = setup.team.hands[self.hand];
+        let assignments = setup
+            .teamwork
+            .assigns
+            .then(|| self.view.assignments(owner.agent).collect::<Vec<_>>());
+        if assignments.as_ref().is_some_and(|tasks| !tasks.is_empty()) {
+            assignments
+        } else if !self.view.can_claim_more(owner.agent) {
+            Some(Vec::new())
+        } else {
+            setup.sifts_offers.then(|| self.sifted())
+        }
+    }
+
+    /// Keeps the tasks that the agent could go on with.
+    fn sifted(&self) -> Vec<TaskId> {
+        let mut tasks: Vec<_> = self
+            .queues()
+            .flat_map(|queue| (0..queue.len()).map(|rank| queue.nth(rank)))
+            .collect();
+        tasks.sort_unstable();
+        tasks.dedup();
+        tasks.retain(|&task| {
+            let Record {
+                state,
+                owner,
+                evidence,
+                ..
+            } = self.view.record(task);
+            let hand = Hand {
+                task,
+                state,
+                evidence,
+                ..Hand::default()
+            };
+            self.in_other_hands().all(|other| other != task)
+                && (owner.is_some() || self.view.choice(self.hand, &hand, 0).0 > 0)
+        });
+        tasks
     }
 
     #[inline]
@@ -127,7 +184,7 @@ impl<'a> View<'a> {
         let setup = self.setup;
         let record = self.record(task);
         let offered = match record.owner {
-            None => setup.rules.ready(self, task),
+            None => !record.is_absent && setup.rules.ready(self, task),
             Some(_) => setup.routes.need_others_evidence,
         };
         offered.then(|| {
@@ -150,14 +207,16 @@ impl<'a> View<'a> {
         limit.is_none_or(|limit| self.occupancy(state) < limit)
     }
 
-    /// A crew's queues, without those that lead into a full state.
+    /// A crew's queues, without those that lead into a full state or to a full role.
     #[inline]
     fn open_queues(self, crew: CrewId) -> impl Iterator<Item = &'a TaskSet> {
         let routes = &self.setup.routes;
         let is_open = move |&&queue: &&_| {
-            routes.queues[queue]
-                .limited
-                .is_none_or(|state| self.has_room(state))
+            let Queue {
+                limited, assignee, ..
+            } = routes.queues[queue];
+            limited.is_none_or(|state| self.has_room(state))
+                && assignee.is_none_or(|role| self.has_room_in(role))
         };
         let open = routes.crew_queues[crew].iter().filter(is_open);
         open.map(move |&queue| &self.world.index.queues[queue])

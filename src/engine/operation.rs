@@ -2,7 +2,7 @@
 
 use super::event::Hindrance;
 use super::program::{Instruction, Notes};
-use super::rules::{Rules, Store};
+use super::rules::{Rules, Store, Verb};
 use super::store::Turn;
 use super::{Activity, Cell, Event, HandId, Observer, Operation, Record, Refusal, Violation};
 use crate::compile::{StateId, TaskId};
@@ -14,7 +14,7 @@ impl<O: Observer> Turn<'_, O> {
         let stages = self.setup.program.stages(operation);
         let stage = &stages[usize::from(number)];
         for &instruction in &stage.instructions {
-            if let Err(hindrance) = self.run(id, instruction) {
+            if let Err(hindrance) = self.run(id, operation, instruction) {
                 return self.refuse(id, operation, number, hindrance);
             }
         }
@@ -27,10 +27,23 @@ impl<O: Observer> Turn<'_, O> {
     }
 
     #[inline]
-    fn run(&mut self, id: HandId, instruction: Instruction) -> Result<(), Hindrance> {
+    fn run(
+        &mut self,
+        id: HandId,
+        operation: Operation,
+        instruction: Instruction,
+    ) -> Result<(), Hindrance> {
         let (task, notes) = (self.world.hands[id].task, self.world.hands[id].notes);
         let unless = |condition: bool, hindrance| if condition { Ok(()) } else { Err(hindrance) };
         match instruction {
+            // The rules have nothing to say about a new task.
+            Instruction::Read(scope, wanted) if operation == Operation::Create => {
+                self.world.hands[id].displaced = None;
+                self.read(id, scope, wanted.without(Notes::REFUSED))?;
+            }
+            Instruction::RequireUnchanged(Scope::Task) if operation == Operation::Create => {
+                unless(self.world.hands[id].displaced.is_none(), Hindrance::Changed)?;
+            }
             Instruction::Read(scope, wanted) => self.read(id, scope, wanted)?,
             Instruction::Check => self.check(id)?,
             Instruction::RequireMine => unless(notes.has(Notes::MINE), Hindrance::NotMine)?,
@@ -47,8 +60,9 @@ impl<O: Observer> Turn<'_, O> {
                 self.set_half_written(scope, task, true);
                 self.tell(Event::Truncated(scope));
             }
-            Instruction::Write(Scope::Task) => self.write(id, Scope::Task),
-            Instruction::Write(Scope::All) => self.write_all(id),
+            Instruction::Write(Scope::Task) => self.write(id, operation, Scope::Task),
+            Instruction::Write(Scope::All) => self.write_all(id, operation),
+            Instruction::Tell(audience) => self.send(id, audience),
             Instruction::Lock(scope) => {
                 let cell = Cell::lock(scope, task);
                 let taken_from = self.world.holder_of(cell);
@@ -120,25 +134,45 @@ impl<O: Observer> Turn<'_, O> {
     }
 
     #[inline]
-    fn write(&mut self, id: HandId, scope: Scope) {
+    fn write(&mut self, id: HandId, operation: Operation, scope: Scope) {
+        self.set_half_written(scope, self.world.hands[id].task, false);
+        if operation == Operation::Create {
+            return self.create(id);
+        }
         let request = self.look().request(id, &self.world.hands[id]);
-        self.set_half_written(scope, request.task, false);
         self.setup.rules.commit(self, &request);
         let record = self.world.tasks[request.task].record;
         let hand = &mut self.world.hands[id];
         (hand.state, hand.evidence) = (record.state, record.evidence);
         hand.notes = hand.notes.with(Notes::UNCHANGED_SINCE_WRITE);
+        match (request.verb, record.owner) {
+            // Whatever steps are left, it knows that the task is no longer its own.
+            (Verb::Release, _) => hand.holds = false,
+            (Verb::Assign, owner) => {
+                hand.holds = false;
+                owner
+                    .into_iter()
+                    .for_each(|assignee| self.keep_bundle(assignee, request.task));
+            }
+            (Verb::Claim, Some(owner)) => {
+                self.keep_bundle(owner, request.task);
+                if request.from == record.state {
+                    self.miss_prompts(id);
+                }
+            }
+            _ => {}
+        }
     }
 
     /// Putting the copy back and then making the change is the same as changing the copy.
-    fn write_all(&mut self, id: HandId) {
+    fn write_all(&mut self, id: HandId, operation: Operation) {
         let own = self.world.hands[id].task;
         let mut newer = Vec::new();
         for (task, copied) in self.stale_records(id) {
             newer.push((task, self.world.tasks[task].record));
             self.overwrite(task, copied);
         }
-        self.write(id, Scope::All);
+        self.write(id, operation, Scope::All);
         for (task, before) in newer {
             let after = self.world.tasks[task].record;
             if task != own && after != before {
@@ -147,7 +181,10 @@ impl<O: Observer> Turn<'_, O> {
                     before,
                     after,
                 });
-                self.violate(Violation::LostUpdate(task));
+                self.violate(Violation::LostUpdate {
+                    lost: task,
+                    by: own,
+                });
             }
         }
     }
@@ -190,21 +227,26 @@ impl<O: Observer> Turn<'_, O> {
         self.tell(Event::Ended(operation));
         self.forget_request(id);
         let hand = &self.world.hands[id];
-        let state = &self.setup.machine().states[hand.state];
-        if state.may_be_held_by(self.setup.team.hands[id].role) {
-            self.start_work(id);
-        } else if state.kind == Kind::Waiting && !hand.holds {
+        let works = self.look().works_in(id, hand.state);
+        let is_waiting = self.setup.machine().states[hand.state].kind == Kind::Waiting;
+        match operation {
+            Operation::Create => self.create_or_choose(id),
+            Operation::Update if works && hand.holds => self.start_work(id),
+            Operation::Claim if works => {
+                self.take(id);
+                self.start_work(id);
+            }
             // It has brought the task nearer to being claimed, and goes on with it if it can.
-            self.choose(id);
-        } else {
-            self.let_go(id);
+            Operation::Claim if is_waiting => self.choose(id),
+            Operation::Claim | Operation::Update | Operation::Assign => self.let_go(id),
         }
     }
 
     #[inline]
     fn forget_request(&mut self, id: HandId) {
         let hand = &mut self.world.hands[id];
-        (hand.target, hand.rules_pick) = (StateId::default(), 0);
+        (hand.target, hand.assignee, hand.rules_pick, hand.displaced) =
+            (StateId::default(), None, 0, None);
     }
 
     fn refuse(&mut self, id: HandId, operation: Operation, number: u16, hindrance: Hindrance) {
@@ -226,7 +268,7 @@ impl<O: Observer> Turn<'_, O> {
             .locks_to_free
             .is_empty()
         {
-            self.recover(id);
+            self.recover(id, operation);
         } else {
             hand.activity = Activity::Unlocking(operation, number);
         }
@@ -236,16 +278,18 @@ impl<O: Observer> Turn<'_, O> {
         for &scope in &self.setup.program.stages(operation)[usize::from(number)].locks_to_free {
             self.unlock(Cell::lock(scope, self.world.hands[id].task));
         }
-        self.recover(id);
+        self.recover(id, operation);
     }
 
     /// After a refusal an agent tries again if that was bad luck, waits if the task is still its
     /// own, and otherwise gives the task up.
-    fn recover(&mut self, id: HandId) {
+    fn recover(&mut self, id: HandId, operation: Operation) {
         let hand = self.world.hands[id];
         self.keep_notes(id, Notes::UNCHANGED_SINCE_WRITE);
         if hand.notes.has(Notes::UNLUCKY) {
             self.choose(id);
+        } else if operation == Operation::Create && !hand.notes.has(Notes::REFUSED) {
+            self.create_or_choose(id);
         } else if hand.holds && !hand.notes.has(Notes::REFUSED) && self.look().still_owns(id) {
             self.world.hands[id].activity = Activity::Waiting;
         } else {

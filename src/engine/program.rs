@@ -1,7 +1,10 @@
 //! A protocol's steps, grouped into stages. Other agents can act only between two stages.
 
-use crate::compile::Protocol;
-use crate::model::{Duration, DurationRange, Scope, Step, Steps, define_keywords};
+use super::teamwork::Teamwork;
+use crate::compile::{Machine, RoleId, Scenario};
+use crate::model::{
+    Audience, Duration, DurationRange, Keyword, Scope, Step, Steps, define_keywords,
+};
 
 define_keywords! {
     Operation as "operation" {
@@ -9,13 +12,17 @@ define_keywords! {
         Claim = "claim",
         /// Every change that the holder makes.
         Update = "update",
+        Assign = "assign",
+        Create = "create",
     }
 }
 
 #[derive(Debug)]
 pub struct Program {
-    claim: Vec<Stage>,
-    update: Vec<Stage>,
+    /// In the order of `Operation::ALL`. One that the scenario never uses has no stages.
+    operations: [Vec<Stage>; Operation::ALL.len()],
+    /// What a holder remembers from one operation to the next.
+    pub notes_of_holder: Notes,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -44,6 +51,7 @@ pub enum Instruction {
     Write(Scope),
     Lock(Scope),
     Unlock(Scope),
+    Tell(Audience<RoleId>),
 }
 
 /// What an agent remembers between stages, one bit for each fact.
@@ -86,14 +94,42 @@ impl Notes {
 }
 
 impl Program {
-    pub fn new(protocol: &Protocol) -> Self {
-        let mut program = Self {
-            claim: stages(&protocol.claim),
-            update: stages(&protocol.update),
+    pub fn new(scenario: &Scenario, teamwork: &Teamwork) -> Self {
+        let (protocol, machine) = (&scenario.protocol, &scenario.machine);
+        let assign = protocol.assign.as_ref().unwrap_or(&protocol.claim);
+        let one_write = || {
+            vec![Stage {
+                instructions: vec![Instruction::Write(Scope::Task)],
+                ..Stage::default()
+            }]
         };
-        let fenced = program.uses(Instruction::RequireCurrent);
-        for stages in [&mut program.claim, &mut program.update] {
-            mark_notes(stages, Notes::UNCHANGED_SINCE_WRITE.only_if(fenced));
+        let create = || {
+            protocol
+                .create
+                .as_ref()
+                .map_or_else(one_write, |steps| stages(steps, machine))
+        };
+        let mut program = Self {
+            operations: [
+                stages(&protocol.claim, machine),
+                stages(&protocol.update, machine),
+                if teamwork.assigns {
+                    stages(assign, machine)
+                } else {
+                    Vec::new()
+                },
+                if teamwork.creates {
+                    create()
+                } else {
+                    Vec::new()
+                },
+            ],
+            notes_of_holder: Notes::NONE,
+        };
+        program.notes_of_holder =
+            Notes::UNCHANGED_SINCE_WRITE.only_if(program.uses(Instruction::RequireCurrent));
+        for stages in &mut program.operations {
+            mark_notes(stages, program.notes_of_holder);
             mark_locks_to_free(stages);
         }
         program
@@ -101,14 +137,29 @@ impl Program {
 
     #[inline]
     pub fn stages(&self, operation: Operation) -> &[Stage] {
-        match operation {
-            Operation::Claim => &self.claim,
-            Operation::Update => &self.update,
-        }
+        &self.operations[operation as usize]
     }
 
     pub fn all_stages(&self) -> impl Iterator<Item = &Stage> {
-        self.claim.iter().chain(&self.update)
+        self.operations.iter().flatten()
+    }
+
+    /// False if an assignment is only a message.
+    pub fn assign_writes(&self) -> bool {
+        self.stages(Operation::Assign).iter().any(Stage::writes)
+    }
+
+    /// Whether an agent about to run this stage of `create` has read the ids, and not yet written.
+    pub fn has_read_ids(&self, stage: u16) -> bool {
+        let done = &self.stages(Operation::Create)[..usize::from(stage)];
+        let mut instructions = done.iter().flat_map(|stage| &stage.instructions);
+        instructions.any(|instruction| matches!(instruction, Instruction::Read(..)))
+            && !done.iter().any(Stage::writes)
+    }
+
+    pub fn sends_messages(&self) -> bool {
+        let mut instructions = self.all_stages().flat_map(|stage| &stage.instructions);
+        instructions.any(|instruction| matches!(instruction, Instruction::Tell(_)))
     }
 
     pub fn uses(&self, instruction: Instruction) -> bool {
@@ -139,7 +190,7 @@ impl Stage {
             .any(|instruction| matches!(instruction, Instruction::Write(_)))
     }
 
-    fn add(&mut self, step: &Step) {
+    fn add(&mut self, step: &Step, machine: &Machine) {
         let instruction = match *step {
             Step::Read(scope) => Instruction::Read(scope, Notes::NONE),
             Step::Check => Instruction::Check,
@@ -163,19 +214,29 @@ impl Stage {
                     Instruction::Write(scope)
                 }
             }
+            Step::Tell(Audience::Assignee) => Instruction::Tell(Audience::Assignee),
+            Step::Tell(Audience::All) => Instruction::Tell(Audience::All),
+            Step::Tell(Audience::Role(ref name)) => {
+                let role = machine.roles.find(|role| role.name == name.value);
+                Instruction::Tell(Audience::Role(
+                    role.expect("loading has checked the protocol's roles"),
+                ))
+            }
             Step::Wait(length) => return self.wait = Some(length),
-            Step::Atomic(ref steps) => return steps.iter().for_each(|step| self.add(&step.value)),
+            Step::Atomic(ref steps) => {
+                return steps.iter().for_each(|step| self.add(&step.value, machine));
+            }
         };
         self.instructions.push(instruction);
     }
 }
 
-fn stages(steps: &Steps) -> Vec<Stage> {
+fn stages(steps: &Steps, machine: &Machine) -> Vec<Stage> {
     let mut stages: Vec<Stage> = Vec::new();
     for step in steps.iter().map(|step| &step.value) {
         let takes_no_time = matches!(step, Step::Check | Step::RequireMine | Step::RequireCurrent);
         let mut stage = stages.pop_if(|_| takes_no_time).unwrap_or_default();
-        stage.add(step);
+        stage.add(step, machine);
         stages.push(stage);
         if let Step::Write {
             scope,

@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Record;
 use super::edges::Edges;
 use super::evidence::{EVIDENCE_MAX, EvidenceSet};
 use super::gates::{Gates, Labels};
 use super::program::{Instruction, Program};
 use super::routes::{ClassId, Routes, Search};
 use super::rules::{self, AnyRules, Rules};
-use super::team::{AgentId, Team};
+use super::team::{AgentId, Crew, Team};
+use super::teamwork::{NamedCell, Teamwork};
 use super::timeouts::Timeouts;
 use crate::compile::{Checked, Machine, OwnProperty, Scenario, StateId, TaskId, Trigger};
 use crate::limits::SITUATIONS_MAX;
@@ -32,6 +34,7 @@ pub struct Setup {
     pub restarted: Vec<TaskId>,
     pub program: Program,
     pub timeouts: Timeouts,
+    pub teamwork: Teamwork,
     pub(super) rules: AnyRules,
     pub(super) gates: Gates,
     pub(super) routes: Routes,
@@ -39,6 +42,9 @@ pub struct Setup {
     pub(super) states: Table<StateId, StateSetup>,
     pub(super) claims_max: Table<AgentId, u32>,
     pub(super) copies_store: bool,
+    pub(super) has_messages: bool,
+    /// Whether a task in an open queue may still be no use to a particular agent.
+    pub(super) sifts_offers: bool,
     /// The sets of tasks that a property treats differently from the rest.
     distinctions: Vec<BTreeSet<TaskId>>,
 }
@@ -88,7 +94,11 @@ impl Setup {
     pub fn new(scenario: Scenario) -> Result<Self, TooLarge> {
         let machine = &scenario.machine;
         let rules = rules::for_scenario(&scenario);
-        let program = Program::new(&scenario.protocol);
+        if machine.evidence.len() > EVIDENCE_MAX {
+            return Err(TooLarge::Evidence(machine.evidence.len()));
+        }
+        let teamwork = Teamwork::new(&scenario);
+        let program = Program::new(&scenario, &teamwork);
         let copies_store = program.uses(Instruction::Write(Scope::All));
         check_limits(&scenario, &rules, &program, copies_store)?;
 
@@ -101,6 +111,7 @@ impl Setup {
             gates: &gates,
             rules: &rules,
             team: &team,
+            posts: &teamwork.posts,
             leases,
         };
         let routes = search.routes(classes).ok_or(TooLarge::Situations)?;
@@ -130,14 +141,12 @@ impl Setup {
             finished: state.kind.is_finished(),
         });
         Ok(Self {
-            timeouts: Timeouts::new(&scenario, &program, &tasks),
+            timeouts: Timeouts::new(&scenario, &program, &teamwork, &tasks),
+            sifts_offers: sifts_offers(&team, &teamwork, &program),
+            has_messages: program.sends_messages() || !scenario.protocol.wake.by_polling,
             edges: Edges::new(&scenario.graph),
             states: states.collect(),
-            distinctions: scenario
-                .properties
-                .iter()
-                .flat_map(OwnProperty::distinctions)
-                .collect(),
+            distinctions: distinctions(&scenario),
             claims_max: team
                 .agents
                 .map(|agent| rules.claims_max(&machine.roles[agent.role])),
@@ -145,6 +154,7 @@ impl Setup {
             team,
             tasks,
             restarted,
+            teamwork,
             program,
             rules,
             gates,
@@ -166,6 +176,21 @@ impl Setup {
             .iter()
             .find(|budget| budget.fault == fault);
         budget.map_or(0, |budget| budget.count)
+    }
+
+    /// The budget of a fault that is a step of its own. A race only reorders the others.
+    pub(super) fn budget_of_steps(&self, fault: Fault) -> u8 {
+        if fault == Fault::Race {
+            0
+        } else {
+            self.budget(fault)
+        }
+    }
+
+    /// Whether the record is of a task that exists and is not finished.
+    #[inline]
+    pub(super) fn is_open(&self, record: Record) -> bool {
+        !record.is_absent && !self.states[record.state].finished
     }
 
     /// The standard properties, then the scenario's own.
@@ -199,7 +224,12 @@ impl Setup {
             .iter()
             .map(|tasks| tasks.contains(&task))
             .collect();
-        (self.tasks[task], crews, singled_out)
+        (
+            self.tasks[task],
+            crews,
+            singled_out,
+            self.teamwork.extras(task).clone(),
+        )
     }
 
     pub fn task_name(&self, task: TaskId) -> &str {
@@ -227,9 +257,7 @@ fn check_limits(
     copies_store: bool,
 ) -> Result<(), TooLarge> {
     let hands = Team::hands_needed(scenario, rules);
-    if scenario.machine.evidence.len() > EVIDENCE_MAX {
-        Err(TooLarge::Evidence(scenario.machine.evidence.len()))
-    } else if hands > HANDS_MAX {
+    if hands > HANDS_MAX {
         Err(TooLarge::Hands)
     } else if copies_store && hands.saturating_mul(scenario.graph.tasks.len()) > COPIED_RECORDS_MAX
     {
@@ -239,6 +267,31 @@ fn check_limits(
     } else {
         Ok(())
     }
+}
+
+fn sifts_offers(team: &Team, teamwork: &Teamwork, program: &Program) -> bool {
+    let has_bundles = teamwork
+        .cells
+        .iter()
+        .any(|cell| matches!(cell, NamedCell::Bundle(..)));
+    let leads_with_many_hands = team
+        .hands
+        .iter()
+        .any(|owner| owner.hands > 1 && teamwork.posts[owner.role].leads);
+    let is_choosy = !program.assign_writes()
+        || leads_with_many_hands
+        || !team.crews.iter().all(Crew::can_do_all);
+    has_bundles || teamwork.assigns && is_choosy
+}
+
+fn distinctions(scenario: &Scenario) -> Vec<BTreeSet<TaskId>> {
+    let watched = scenario.circumstances.watched.iter().copied().collect();
+    scenario
+        .properties
+        .iter()
+        .flat_map(OwnProperty::distinctions)
+        .chain([watched])
+        .collect()
 }
 
 fn share(whole: DurationRange, parts: u32) -> DurationRange {

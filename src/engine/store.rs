@@ -113,7 +113,7 @@ impl<O: Observer> StoreMut for Turn<'_, O> {
         }
     }
 
-    /// Simulated agents mark no files.
+    /// A simulated agent has removed its own marks by the time that it moves a task.
     fn remove_marks(&mut self, _: TaskId) {}
 }
 
@@ -170,13 +170,16 @@ impl Store for View<'_> {
         self.world.index.load[agent] < self.setup.claims_max[agent]
     }
 
+    fn offers_parents(&self) -> bool {
+        self.setup.scenario.circumstances.offers_parents
+    }
+
     fn is_registered(&self, _: AgentId) -> bool {
         true
     }
 
     fn is_suited(&self, agent: AgentId, task: TaskId) -> bool {
         let team = &self.setup.team;
-        let mut hands = team.agents[agent].hands();
-        hands.any(|hand| team.crews[team.hands[hand].crew].can_do(task))
+        team.crews[team.agents[agent].crew].can_do(task)
     }
 }

@@ -1,10 +1,11 @@
 //! Who waits for what, when the work cannot be finished.
 
 use super::evidence::EvidenceSet;
-use super::routes::{Obstacle, Plan};
+use super::routes::{Move, Obstacle, Plan};
 use super::rules::{Rules, Store};
 use super::store::View;
-use super::{Activity, AgentId, Cell, HandId, Health, Refusal, Setup, World};
+use super::timeouts::outlasts_lease;
+use super::{Activity, AgentId, Cell, CellId, HandId, Health, Refusal, Setup, World};
 use crate::compile::{GateId, RoleId, StateId, TaskId};
 
 /// Whether nothing more is owed: every task is finished, or every agent has crashed.
@@ -37,6 +38,21 @@ pub enum Wait {
     NotListed,
     NoRoute,
     HalfWritten,
+    /// It waits for a marker file, or for a file that this agent has marked.
+    Marker(CellId),
+    Mark(CellId, AgentId),
+    /// The agent that should go on with it waits for a message.
+    Asleep(AgentId),
+    /// The only word of its assignment was a message, which this agent never saw.
+    LostLetter(AgentId),
+    /// Another agent keeps its bundle.
+    Keeper(AgentId),
+    /// Nobody who could take it next has its capabilities, or can reach the store.
+    Incapable,
+    /// The store lists no parent, and did not roll this one up.
+    ParentNotListed,
+    /// Its lease always runs out first.
+    OutlastsLease,
     /// Agents keep trying it.
     Retries,
 }
@@ -44,13 +60,20 @@ pub enum Wait {
 /// Every unfinished task, with its reason.
 pub fn who_waits(setup: &Setup, world: &World) -> Vec<(TaskId, Wait)> {
     let view = View { setup, world };
-    let unfinished = world.tasks.ids().filter(|&task| !view.is_finished(task));
+    let unfinished = world
+        .tasks
+        .ids()
+        .filter(|&task| setup.is_open(view.record(task)));
     unfinished.map(|task| (task, view.wait_of(task))).collect()
 }
 
 impl View<'_> {
-    fn is_finished(&self, task: TaskId) -> bool {
-        self.setup.states[self.record(task).state].finished
+    fn retries(&self, task: TaskId) -> Wait {
+        if outlasts_lease(self.setup, task) {
+            Wait::OutlastsLease
+        } else {
+            Wait::Retries
+        }
     }
 
     fn wait_of(&self, task: TaskId) -> Wait {
@@ -77,11 +100,20 @@ impl View<'_> {
             .find(|&hand| agent_of(hand) == owner)
         {
             None if self.world.health[owner] == Health::Crashed => Wait::OwnerCrashed(owner),
+            None if self.world.attention[owner].is_asleep() => Wait::Asleep(owner),
             None => Wait::OwnerLeft(owner),
             Some(hand) if self.world.hands[hand].activity == Activity::Waiting => {
                 self.wait_of_holder(hand)
             }
-            Some(_) => Wait::Retries,
+            Some(hand) => match (
+                self.world.hands[hand].activity,
+                self.missing_marker(task),
+                self.foreign_mark(task),
+            ) {
+                (Activity::Awaiting, Some(marker), _) => Wait::Marker(marker),
+                (Activity::Marking, _, Some((file, agent))) => Wait::Mark(file, agent),
+                _ => self.retries(task),
+            },
         }
     }
 
@@ -100,7 +132,7 @@ impl View<'_> {
             edges
                 .children
                 .iter()
-                .find(|&&child| !self.is_finished(child))
+                .find(|&&child| self.setup.is_open(self.record(child)))
                 .copied()
                 .map(Wait::Child)
         };
@@ -112,7 +144,11 @@ impl View<'_> {
             .plan_on_offer(task)
             .map(|plan| &self.setup.routes.plans[plan])
         else {
-            return Wait::NotListed;
+            return if self.children(task).is_empty() {
+                Wait::NotListed
+            } else {
+                Wait::ParentNotListed
+            };
         };
         let mut entered = plan
             .moves
@@ -120,6 +156,8 @@ impl View<'_> {
             .filter_map(|candidate| Some(candidate.request?.1));
         if !self.is_readable() {
             Wait::HalfWritten
+        } else if let Some(agent) = self.world.tasks[task].letter.to {
+            Wait::LostLetter(agent)
         } else if let Some(full) =
             entered.find(|&to| to != self.record(task).state && !self.has_room(to))
         {
@@ -135,8 +173,10 @@ impl View<'_> {
             evidence: self.record(task).evidence,
             ..self.world.hands[id]
         };
-        let Some(request) = self.awaited_requests(id).flatten().next() else {
-            return self.wait_for_plan(task, self.plan(id, &hand));
+        let Some(request) = self.awaited_requests(id).into_iter().flatten().next() else {
+            return self
+                .wait_in_graph(task)
+                .unwrap_or_else(|| self.wait_for_plan(task, self.plan(id, &hand)));
         };
         match self.setup.rules.judge(self, &request) {
             Err(Refusal::StateFull) => Wait::Room(request.to),
@@ -146,18 +186,9 @@ impl View<'_> {
     }
 
     fn wait_for_plan(&self, task: TaskId, plan: &Plan) -> Wait {
-        let mut roles: Vec<_> = plan.moves.iter().map(|candidate| candidate.role).collect();
-        roles.dedup();
         let record = self.record(task);
-        let could_try = |hand: HandId| {
-            let owner = self.setup.team.hands[hand];
-            roles.contains(&owner.role)
-                && self.setup.team.crews[owner.crew].can_do(task)
-                && self.picks(hand) > 0
-        };
         match plan.obstacle {
-            _ if self.world.hands.ids().any(could_try) => Wait::Retries,
-            _ if !roles.is_empty() => Wait::Roles(roles),
+            _ if !plan.moves.is_empty() => self.wait_for_agents(task, &plan.moves),
             Some(Obstacle::Unstaffed(role)) => Wait::Unstaffed(role),
             Some(Obstacle::Gate(gate)) => {
                 let givers = self
@@ -175,6 +206,41 @@ impl View<'_> {
                 Wait::Gate(gate, within_reach)
             }
             None => Wait::NoRoute,
+        }
+    }
+
+    fn wait_for_agents(&self, task: TaskId, moves: &[Move]) -> Wait {
+        let team = &self.setup.team;
+        let mut roles: Vec<_> = moves
+            .iter()
+            .map(|planned| planned.assignee.unwrap_or(planned.role))
+            .collect();
+        roles.dedup();
+        let members = |role: RoleId| team.members[role].iter().copied();
+        let mut movers = moves.iter().flat_map(|planned| members(planned.role));
+        let mut takers = roles.iter().flat_map(|&role| members(role));
+        let can_try = |agent: AgentId| team.agents[agent].hands().any(|hand| self.picks(hand) > 0);
+        let is_able = |agent: AgentId| {
+            self.is_suited(agent, task) || !self.setup.teamwork.posts[team.agents[agent].role].works
+        };
+        let mut keepers = self
+            .setup
+            .teamwork
+            .extras(task)
+            .bundles
+            .iter()
+            .filter(|(role, _)| roles.contains(role));
+        if !takers.any(is_able) {
+            Wait::Incapable
+        } else if movers.clone().any(can_try) {
+            self.retries(task)
+        } else if let Some(sleeper) = movers.find(|&agent| self.world.attention[agent].is_asleep())
+        {
+            Wait::Asleep(sleeper)
+        } else if let Some(keeper) = keepers.find_map(|&(_, bundle)| self.world.cells[bundle]) {
+            Wait::Keeper(keeper)
+        } else {
+            Wait::Roles(roles)
         }
     }
 }

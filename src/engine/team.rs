@@ -20,6 +20,7 @@ pub struct Team {
     pub crews: Table<CrewId, Crew>,
     pub agents: Table<AgentId, Agent>,
     pub hands: Table<HandId, Owner>,
+    pub members: Table<RoleId, Vec<AgentId>>,
 }
 
 /// Agents that nothing tells apart.
@@ -27,6 +28,8 @@ pub struct Team {
 pub struct Crew {
     pub role: RoleId,
     pub size: usize,
+    /// False if they lack every capability through which the protocol works.
+    pub reaches_store: bool,
     /// The tasks that they can do, if not all.
     capable_of: Option<FixedBitSet>,
 }
@@ -35,6 +38,7 @@ pub struct Crew {
 pub struct Agent {
     pub name: String,
     pub role: RoleId,
+    pub crew: CrewId,
     hands: Range<usize>,
 }
 
@@ -58,13 +62,21 @@ impl Team {
     }
 
     pub fn new(scenario: &Scenario, rules: &impl Rules) -> Self {
-        let mut team = Self::default();
-        let mut hired = scenario.machine.roles.map(|_| 0);
+        let mut team = Self {
+            members: scenario.machine.roles.map(|_| Vec::new()),
+            ..Self::default()
+        };
+        let through = &scenario.protocol.through;
         for members in &scenario.team {
             let role = members.role;
             let crew = team.crews.push(Crew {
                 role,
                 size: members.count,
+                reaches_store: through.is_empty()
+                    || members
+                        .capabilities
+                        .as_ref()
+                        .is_none_or(|list| list.iter().any(|each| through.contains(each))),
                 capable_of: members
                     .capabilities
                     .as_ref()
@@ -72,12 +84,14 @@ impl Team {
             });
             let hands = hands_each(scenario, rules, role);
             for _ in 0..members.count {
-                hired[role] += 1;
+                let number = team.members[role].len() + 1;
                 let agent = team.agents.push(Agent {
-                    name: format!("{}-{}", scenario.machine.roles[role].name, hired[role]),
+                    name: format!("{}-{number}", scenario.machine.roles[role].name),
+                    crew,
                     role,
                     hands: team.hands.len()..team.hands.len() + hands,
                 });
+                team.members[role].push(agent);
                 for _ in 0..hands {
                     team.hands.push(Owner {
                         agent,
@@ -92,16 +106,22 @@ impl Team {
     }
 
     pub fn is_staffed(&self, role: RoleId) -> bool {
-        self.crews.iter().any(|crew| crew.role == role)
+        !self.members[role].is_empty()
     }
 }
 
 impl Crew {
+    pub fn can_do_all(&self) -> bool {
+        self.reaches_store && self.capable_of.is_none()
+    }
+
     #[inline]
     pub fn can_do(&self, task: TaskId) -> bool {
-        self.capable_of
-            .as_ref()
-            .is_none_or(|tasks| tasks.contains(task.index()))
+        self.reaches_store
+            && self
+                .capable_of
+                .as_ref()
+                .is_none_or(|tasks| tasks.contains(task.index()))
     }
 }
 

@@ -7,10 +7,12 @@
 use super::program::{Instruction, Program, Stage};
 use super::setup::TaskSetup;
 use super::store::{Turn, View};
+use super::teamwork::Teamwork;
+use super::world::Letter;
 use super::{
     Activity, AgentId, Cell, Event, HandId, Health, Observer, Operation, Record, Setup, World,
 };
-use crate::compile::{Scenario, TaskId};
+use crate::compile::{Scenario, StateId, TaskId};
 use crate::model::{Duration, DurationRange, Keyword, Scope};
 use crate::table::Table;
 
@@ -19,6 +21,8 @@ pub struct Timeouts {
     lease: Option<Lease>,
     /// How long a healthy agent can keep a task's lock and the store's, in milliseconds.
     longest_locks: [u64; 2],
+    /// No healthy run takes longer than this, in milliseconds.
+    pub longest_run: u64,
     /// The longest lease or patience with a lock.
     pub longest: Duration,
 }
@@ -29,7 +33,9 @@ struct Lease {
     length: u64,
     /// Absent if it comes too seldom to renew the lease.
     heartbeat: Option<u64>,
-    /// From a write to the end of its operation.
+    /// A time box can leave any part of the work to the next holder.
+    work_may_be_cut: bool,
+    /// From a write to the start of the work.
     after_write: Bounds,
     /// From the end of the work to the end of each stage of the update, as far as its write.
     until_stage: Vec<Bounds>,
@@ -42,7 +48,12 @@ struct Bounds {
 }
 
 impl Timeouts {
-    pub fn new(scenario: &Scenario, program: &Program, tasks: &Table<TaskId, TaskSetup>) -> Self {
+    pub fn new(
+        scenario: &Scenario,
+        program: &Program,
+        teamwork: &Teamwork,
+        tasks: &Table<TaskId, TaskSetup>,
+    ) -> Self {
         let step = scenario.timing.step;
         let patience = program
             .all_stages()
@@ -50,15 +61,28 @@ impl Timeouts {
             .filter_map(|lock| lock.1);
         let all_work = |task: &TaskSetup| task.work.longest.millis * u64::from(task.work_periods);
         let longest_work = tasks.iter().map(all_work).max().unwrap_or(0);
+        let marker_timeouts = tasks.ids().filter_map(|task| teamwork.extras(task).timeout);
+        let operations: u64 = Operation::ALL
+            .iter()
+            .map(|&each| Bounds::of(program.stages(each), step).longest)
+            .sum();
+        // Each role that the task passes through may have to poll for it, and then take every step.
+        let around_work =
+            (operations + ceremony(scenario)).saturating_mul(scenario.machine.roles.len() as u64);
         Self {
             lease: scenario
                 .protocol
                 .lease
-                .map(|length| Lease::new(length, scenario, program)),
+                .map(|length| Lease::new(length, scenario, program, teamwork)),
             longest_locks: [Scope::Task, Scope::All]
                 .map(|scope| longest_lock(program, scope, step, longest_work)),
+            longest_run: tasks.iter().fold(0, |sum: u64, task| {
+                sum.saturating_add(all_work(task))
+                    .saturating_add(around_work.saturating_mul(task.work_periods.into()))
+            }),
             longest: patience
                 .chain(scenario.protocol.lease)
+                .chain(marker_timeouts)
                 .max()
                 .unwrap_or_default(),
         }
@@ -66,7 +90,7 @@ impl Timeouts {
 }
 
 impl Lease {
-    fn new(length: Duration, scenario: &Scenario, program: &Program) -> Self {
+    fn new(length: Duration, scenario: &Scenario, program: &Program, teamwork: &Teamwork) -> Self {
         let step = scenario.timing.step;
         let split = |operation| {
             let stages = program.stages(operation);
@@ -77,19 +101,39 @@ impl Lease {
                     .map_or(0, |write| write + 1),
             )
         };
+        let is_plain = !teamwork.assigns && !teamwork.has_ceremony;
+        let creations = scenario
+            .graph
+            .tasks
+            .ids()
+            .map(|task| teamwork.extras(task).creates.len())
+            .max()
+            .unwrap_or(0);
+        let team_steps = Bounds::of(program.stages(Operation::Assign), step).longest
+            + Bounds::of(program.stages(Operation::Create), step).longest * creations as u64;
         let [claim, update] =
             [Operation::Claim, Operation::Update].map(|each| Bounds::of(split(each).1, step));
         let (until_write, _) = split(Operation::Update);
         Self {
             length: length.millis,
+            work_may_be_cut: scenario.machine.practices.timebox.is_some(),
             heartbeat: scenario
                 .protocol
                 .heartbeat
                 .filter(|&beat| beat <= length)
                 .map(|beat| beat.millis),
             after_write: Bounds {
-                shortest: claim.shortest.min(update.shortest),
-                longest: claim.longest.max(update.longest),
+                shortest: if is_plain {
+                    claim.shortest.min(update.shortest)
+                } else {
+                    0
+                },
+                longest: claim.longest.max(update.longest)
+                    + if is_plain {
+                        0
+                    } else {
+                        team_steps + ceremony(scenario)
+                    },
             },
             until_stage: (1..=until_write.len())
                 .map(|end| Bounds::of(&until_write[..end], step))
@@ -113,6 +157,7 @@ impl Lease {
     fn has_lapsed(&self, work: DurationRange, stage: Option<usize>) -> bool {
         let until_work_ends = match self.heartbeat {
             Some(beat) if beat <= work.longest.millis => 0,
+            _ if self.work_may_be_cut => 0,
             _ => self.after_write.shortest + work.shortest.millis,
         };
         let since = stage.map_or(Some(0), |stage| {
@@ -132,12 +177,29 @@ impl Bounds {
     }
 }
 
+/// The longest that it takes to notice a task and get ready for it: a poll, and then a step each
+/// to look, to ask for prompts, to see a marker and to mark the files.
+fn ceremony(scenario: &Scenario) -> u64 {
+    scenario.timing.poll.longest.millis + 4 * scenario.timing.step.longest.millis
+}
+
 /// Follows a task through its claim, its work and its update. A lock that is still held at the
 /// end is held for ever.
 fn longest_lock(program: &Program, scope: Scope, step: DurationRange, work: u64) -> u64 {
     let (mut held, mut longest) = (None, 0);
-    for &operation in Operation::ALL {
-        held = held.map(|time: u64| time + work);
+    for operation in [
+        Operation::Assign,
+        Operation::Claim,
+        Operation::Create,
+        Operation::Update,
+    ] {
+        held = held.map(|time: u64| {
+            time + if operation == Operation::Create {
+                work
+            } else {
+                0
+            }
+        });
         for stage in program.stages(operation) {
             held = held.map(|time| time + stage.wait.unwrap_or(step).longest.millis);
             for &instruction in &stage.instructions {
@@ -165,10 +227,15 @@ impl<'a> View<'a> {
             .hands_on(task)
             .find(|&hand| self.setup.team.hands[hand].agent == owner)
         else {
-            return true;
+            let will_find_it = self.setup.teamwork.assigns
+                && self.is_assignment(owner, task)
+                && !self.world.attention[owner].is_asleep();
+            return !will_find_it
+                || self.is_held_up(owner)
+                || lease.may_lapse(self.setup.tasks[task].work);
         };
         // A holder that waits for its task to be let through polls it, and so is not silent.
-        let polls = self.world.hands[hand].activity == Activity::Waiting;
+        let polls = self.world.hands[hand].activity.polls();
         self.is_held_up(owner) || !polls && lease.may_lapse(self.setup.tasks[task].work)
     }
 
@@ -186,6 +253,40 @@ impl<'a> View<'a> {
         let is_owner =
             self.world.tasks[hand.task].record.owner == Some(self.setup.team.hands[id].agent);
         is_owner && lease.has_lapsed(self.setup.tasks[hand.task].work, stage)
+    }
+
+    /// When the wait began is not in the world, so this timeout never has to fire. It cannot in a
+    /// healthy run that is shorter than it, as long as somebody can still act.
+    pub fn wait_may_time_out(&self, id: HandId) -> bool {
+        let hand = &self.world.hands[id];
+        let is_waiting =
+            hand.activity == Activity::Awaiting && self.missing_marker(hand.task).is_some();
+        let Some(timeout) = self
+            .setup
+            .teamwork
+            .extras(hand.task)
+            .timeout
+            .filter(|_| is_waiting)
+        else {
+            return false;
+        };
+        let is_healthy = || self.world.health.iter().all(|&health| health == Health::Up);
+        let somebody_can_act = || self.world.hands.ids().any(|other| self.picks(other) > 0);
+        self.world.health[self.setup.team.hands[id].agent] == Health::Up
+            && (self.setup.timeouts.longest_run > timeout.millis
+                || !is_healthy()
+                || !somebody_can_act())
+    }
+
+    pub fn timebox_may_end(&self) -> bool {
+        let timebox = self.setup.machine().practices.timebox;
+        timebox.is_some_and(|(timebox, _)| self.setup.timeouts.longest_run > timebox.length.millis)
+            && self.world.hands.ids().any(|id| self.is_at_work(id))
+    }
+
+    pub fn is_at_work(&self, id: HandId) -> bool {
+        let is_up = self.world.health[self.setup.team.hands[id].agent] == Health::Up;
+        self.world.hands[id].activity == Activity::Working && is_up && self.still_owns(id)
     }
 
     /// A lock that the hand's next stage needs and cannot take.
@@ -260,18 +361,32 @@ struct TakenLock {
 
 impl<O: Observer> Turn<'_, O> {
     pub fn expire_lease(&mut self, task: TaskId) {
+        let owner = self.world.tasks[task].record.owner;
+        self.take_back(task, self.setup.machine().disconnect);
+        for &(_, bundle) in &self.setup.teamwork.extras(task).bundles {
+            self.world.cells[bundle].take_if(|keeper| Some(*keeper) == owner);
+        }
+    }
+
+    /// Frees a task and its files without asking the rules.
+    pub fn take_back(&mut self, task: TaskId, state: StateId) {
         let before = self.world.tasks[task].record;
         let after = Record {
-            state: self.setup.machine().disconnect,
+            state,
             owner: None,
             ..before
         };
         self.overwrite(task, after);
+        self.world.set_letter(task, Letter::default());
         self.tell(Event::Wrote {
             task,
             before,
             after,
         });
+        before
+            .owner
+            .into_iter()
+            .for_each(|owner| self.unmark_files(owner, task));
     }
 }
 
@@ -293,9 +408,18 @@ pub fn needs_lock(setup: &Setup, world: &World, hand: HandId) -> bool {
 
 /// Whether the work on a task is sometimes, but not always, done within the lease.
 pub fn lease_is_a_gamble(setup: &Setup, task: TaskId) -> bool {
-    let work = setup.tasks[task].work;
+    let lease = setup.timeouts.lease.as_ref();
+    lease.is_some_and(|lease| lease.may_lapse(setup.tasks[task].work))
+        && !outlasts_lease(setup, task)
+}
+
+/// Whether the work on a task is certain to take longer than the lease.
+pub fn outlasts_lease(setup: &Setup, task: TaskId) -> bool {
     let lease = setup.timeouts.lease.as_ref();
     lease.is_some_and(|lease| {
-        lease.may_lapse(work) && !lease.has_lapsed(work, lease.until_stage.len().checked_sub(1))
+        lease.has_lapsed(
+            setup.tasks[task].work,
+            lease.until_stage.len().checked_sub(1),
+        )
     })
 }

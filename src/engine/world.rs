@@ -5,8 +5,9 @@ use super::evidence::EvidenceSet;
 use super::index::Index;
 use super::program::{Notes, Operation};
 use super::team::{AgentId, HandId};
+use super::teamwork::CellId;
 use crate::compile::{StateId, TaskId};
-use crate::model::{Fault, Kind, Scope};
+use crate::model::{Fault, Keyword, Kind, Scope};
 use crate::table::{Id, Table};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -14,6 +15,9 @@ pub struct World {
     pub tasks: Table<TaskId, Task>,
     pub hands: Table<HandId, Hand>,
     pub health: Table<AgentId, Health>,
+    pub attention: Table<AgentId, Attention>,
+    /// Who has each file mark, marker file and bundle.
+    pub cells: Table<CellId, Option<AgentId>>,
     pub shared: Shared,
     /// Each hand's copy of the store, end to end. Empty unless the protocol writes copies back.
     pub(super) copies: Vec<Record>,
@@ -27,6 +31,8 @@ pub struct Record {
     pub state: StateId,
     pub owner: Option<AgentId>,
     pub evidence: EvidenceSet,
+    /// It has yet to be created, or was overwritten.
+    pub is_absent: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,9 +40,47 @@ pub struct Task {
     pub record: Record,
     pub lock: Option<AgentId>,
     pub half_written: bool,
+    pub letter: Letter,
+    /// Whether its creator has created it. It may have been lost since.
+    pub ever_created: bool,
     /// Only the properties read these two.
     pub ever_finished: bool,
     pub ever_completed: bool,
+}
+
+/// The message that assigns a task. A mailbox is the letters to one agent, so it holds no more
+/// than that agent can be given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Letter {
+    pub to: Option<AgentId>,
+    pub is_read: bool,
+}
+
+impl Letter {
+    pub fn unread(agent: AgentId) -> Self {
+        Self {
+            to: Some(agent),
+            is_read: false,
+        }
+    }
+}
+
+/// Whether an agent that does not poll will look for work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Attention {
+    #[default]
+    Awake,
+    Asleep,
+    /// Woken by a message that it has not yet seen.
+    Rung,
+    /// It has forgotten its team, so their messages mean nothing to it.
+    Deaf,
+}
+
+impl Attention {
+    pub fn is_asleep(self) -> bool {
+        matches!(self, Self::Asleep | Self::Deaf)
+    }
 }
 
 /// What belongs to no one task or agent.
@@ -44,8 +88,8 @@ pub struct Task {
 pub struct Shared {
     pub lock: Option<AgentId>,
     pub half_written: bool,
-    pub crashes_left: u8,
-    pub stalls_left: u8,
+    /// In the order of `Fault::ALL`.
+    pub faults_left: [u8; Fault::ALL.len()],
 }
 
 /// Something that one agent at a time can have.
@@ -53,6 +97,7 @@ pub struct Shared {
 pub enum Cell {
     StoreLock,
     TaskLock(TaskId),
+    Named(CellId),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,9 +122,16 @@ pub struct Hand {
     pub evidence: EvidenceSet,
     /// The state that it asks for.
     pub target: StateId,
+    pub assignee: Option<AgentId>,
     /// How the rules settle this request where they are arbitrary.
     pub rules_pick: u16,
     pub notes: Notes,
+    /// The task that has been given the id which this hand is about to use.
+    pub displaced: Option<TaskId>,
+    /// It did not get the prompts for this state.
+    pub is_untold: bool,
+    /// It will give no evidence with its next request.
+    pub is_careless: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -92,6 +144,12 @@ pub enum Activity {
     Operating(Operation, u16),
     /// Giving back its locks, after a refusal in the stage of that number.
     Unlocking(Operation, u16),
+    /// Fetching its prompts.
+    Asking,
+    /// Polling for a marker file.
+    Awaiting,
+    /// Marking its files, or waiting until it can.
+    Marking,
     Working,
     /// Holding a task that cannot move on yet.
     Waiting,
@@ -102,11 +160,12 @@ pub enum Activity {
 impl World {
     /// The world before the first step.
     pub fn new(setup: &Setup) -> Self {
-        let tasks = setup.tasks.map(|plan| {
+        let tasks = setup.tasks.entries().map(|(id, plan)| {
             let kind = setup.machine().states[plan.start].kind;
             Task {
                 record: Record {
                     state: plan.start,
+                    is_absent: setup.teamwork.extras(id).created_as.is_some(),
                     ..Record::default()
                 },
                 ever_finished: kind.is_finished(),
@@ -114,6 +173,7 @@ impl World {
                 ..Task::default()
             }
         });
+        let tasks: Table<_, _> = tasks.collect();
         let copies = if setup.copies_store {
             setup.team.hands.len() * tasks.len()
         } else {
@@ -123,9 +183,10 @@ impl World {
             tasks,
             hands: setup.team.hands.map(|_| Hand::default()),
             health: setup.team.agents.map(|_| Health::Up),
+            attention: setup.team.agents.map(|_| Attention::Awake),
+            cells: setup.teamwork.cells.map(|_| None),
             shared: Shared {
-                crashes_left: setup.budget(Fault::Crash),
-                stalls_left: setup.budget(Fault::Stall),
+                faults_left: std::array::from_fn(|index| setup.budget_of_steps(Fault::ALL[index])),
                 ..Shared::default()
             },
             copies: vec![Record::default(); copies],
@@ -135,14 +196,16 @@ impl World {
         world
     }
 
-    pub fn finished_tasks(&self) -> usize {
-        self.tasks.len() - self.index.unfinished as usize
+    pub fn finished_tasks(&self, setup: &Setup) -> u32 {
+        let finished = setup.states.entries().filter(|(_, state)| state.finished);
+        finished.map(|(id, _)| self.index.occupancy[id]).sum()
     }
 
     pub fn holder_of(&self, cell: Cell) -> Option<AgentId> {
         match cell {
             Cell::StoreLock => self.shared.lock,
             Cell::TaskLock(task) => self.tasks[task].lock,
+            Cell::Named(cell) => self.cells[cell],
         }
     }
 
@@ -150,6 +213,7 @@ impl World {
         match cell {
             Cell::StoreLock => self.shared.lock = holder,
             Cell::TaskLock(task) => self.tasks[task].lock = holder,
+            Cell::Named(cell) => self.cells[cell] = holder,
         }
     }
 
@@ -164,6 +228,13 @@ impl Hand {
     /// The task that it is dealing with.
     pub fn task(&self) -> Option<TaskId> {
         (self.activity != Activity::Looking).then_some(self.task)
+    }
+}
+
+impl Activity {
+    /// Whether the hand is polling for something that it needs, which shows that it is alive.
+    pub fn polls(self) -> bool {
+        matches!(self, Self::Waiting | Self::Awaiting | Self::Marking)
     }
 }
 
@@ -182,6 +253,8 @@ impl Clone for World {
             tasks: self.tasks.clone(),
             hands: self.hands.clone(),
             health: self.health.clone(),
+            attention: self.attention.clone(),
+            cells: self.cells.clone(),
             shared: self.shared,
             copies: self.copies.clone(),
             index: self.index.clone(),
@@ -192,6 +265,8 @@ impl Clone for World {
         self.tasks.clone_from(&source.tasks);
         self.hands.clone_from(&source.hands);
         self.health.clone_from(&source.health);
+        self.attention.clone_from(&source.attention);
+        self.cells.clone_from(&source.cells);
         self.shared = source.shared;
         self.copies.clone_from(&source.copies);
         self.index.clone_from(&source.index);

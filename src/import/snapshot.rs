@@ -240,6 +240,7 @@ impl Reader<'_> {
             needs: row.needed_tags.unwrap_or_default(),
             wants: row.wanted_tags.unwrap_or_default(),
             files: Vec::new(),
+            markers: None,
         }
     }
 

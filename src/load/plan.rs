@@ -8,8 +8,8 @@ use super::lookup::Reference;
 use super::request::{Request, parse_agents, parse_duration, parse_faults, parse_tasks};
 use crate::compile::Timing;
 use crate::model::{
-    DurationRange, ExpectationDefinition, FaultBudget, PickPolicy, PropertyDefinition, RuleSet,
-    ScenarioDefinition, TaskSource,
+    CircumstancesDefinition, DurationRange, ExpectationDefinition, FaultBudget, PickPolicy,
+    PropertyDefinition, RuleSet, ScenarioDefinition, TaskSource,
 };
 use crate::source::{Name, Span};
 
@@ -43,6 +43,7 @@ pub struct Plan<'a> {
     pub timing: Timing,
     pub poll_place: Option<Span>,
     pub faults: Vec<Placed<FaultBudget>>,
+    pub circumstances: CircumstancesDefinition,
     pub properties: Vec<&'a PropertyDefinition>,
     pub expectations: Vec<&'a ExpectationDefinition>,
 }
@@ -64,6 +65,7 @@ impl Default for Plan<'_> {
             timing: Timing::default(),
             poll_place: None,
             faults: Vec::new(),
+            circumstances: CircumstancesDefinition::default(),
             properties: Vec::new(),
             expectations: Vec::new(),
         }
@@ -107,6 +109,7 @@ impl<'a> Plan<'a> {
             self.faults = placed.collect();
         }
 
+        self.apply_circumstances(&scenario.circumstances);
         let is_replaced = |old: &PropertyDefinition| {
             scenario
                 .properties
@@ -139,6 +142,9 @@ impl<'a> Plan<'a> {
                 .iter()
                 .map(|it| Reference::argument(it))
                 .collect();
+        }
+        if request.overlays == ["none"] {
+            self.overlays.clear();
         }
         self.protocol = request
             .protocol
@@ -185,8 +191,20 @@ impl<'a> Plan<'a> {
         };
         names(self) == names(other)
             && faults(self) == faults(other)
+            && self.circumstances == other.circumstances
             && self.tasks.value == other.tasks.value
             && (self.rules, self.pick, self.timing) == (other.rules, other.pick, other.timing)
+    }
+
+    fn apply_circumstances(&mut self, given: &CircumstancesDefinition) {
+        let inherited = &mut self.circumstances;
+        if !given.watched.is_empty() {
+            inherited.watched.clone_from(&given.watched);
+        }
+        inherited.offers_parents |= given.offers_parents;
+        inherited.escapes_percent = given.escapes_percent.or(inherited.escapes_percent);
+        inherited.merge_order = given.merge_order.or(inherited.merge_order);
+        inherited.resolve = given.resolve.or(inherited.resolve);
     }
 
     fn replace_workflow(&mut self, workflow: Reference<'a>) {

@@ -8,8 +8,8 @@ use super::lookup::{self, Reference};
 use super::plan::{PROTOCOL_DEFAULT, Placed, Plan, WORKFLOW_DEFAULT, subject};
 use super::request::Request;
 use crate::compile::{
-    self, Checked, Crew, Expectation, Lineage, OwnId, Protocol, Resolver, Scenario, TaskAuthor,
-    TaskGraph, Timing,
+    self, Checked, Circumstances, Crew, Expectation, Lineage, OwnId, Protocol, Resolver, Scenario,
+    TaskAuthor, TaskGraph, Timing,
 };
 use crate::diagnostic::nearest;
 use crate::model::{
@@ -138,6 +138,21 @@ impl Library<'_> {
         let config = staffed.stack.config.as_deref();
         let advance = config.and_then(|config| config.auto_advance.as_ref());
         let states = &staffed.combination.machine.states;
+        let watched = plan
+            .circumstances
+            .watched
+            .iter()
+            .filter_map(|name| resolver.task(name))
+            .collect();
+        let protocol = protocol?;
+        let operations = [&protocol.claim, &protocol.update]
+            .into_iter()
+            .chain(&protocol.assign)
+            .chain(&protocol.create);
+        operations.for_each(|steps| resolver.audiences(steps));
+        let team = staffed.team.clone()?;
+        let asked: u64 = plan.agents.iter().map(|opening| opening.count).sum();
+        let hired: usize = team.iter().map(|crew| crew.count).sum();
         Some(Scenario {
             name: None,
             description: None,
@@ -145,9 +160,11 @@ impl Library<'_> {
             base: staffed.combination.base.clone(),
             auto_rollup: config.is_none_or(|config| config.auto_rollup),
             auto_advance: advance.and_then(|name| states.find(|state| state.name == name.value)),
-            protocol: protocol?,
+            protocol,
             graph,
-            team: staffed.team.clone()?,
+            team,
+            agents_asked: Some(asked).filter(|&asked| asked != 0 && asked != hired as u64),
+            circumstances: Circumstances::new(&plan.circumstances, watched),
             pick: plan.pick,
             timing: timing?,
             faults,
@@ -180,7 +197,7 @@ impl Library<'_> {
                 });
                 match TaskGraph::chains(count, length, span) {
                     Ok(graph) => Some(graph),
-                    Err(error) => self.refuse(place, Refusal::from(error)),
+                    Err(error) => self.refuse(place, Refusal::from(*error)),
                 }
             }
         }

@@ -3,18 +3,22 @@
 mod condition;
 mod duration;
 mod keyword;
+mod metric;
 mod protocol;
 mod scenario;
 mod tasks;
+mod teamwork;
 mod workflow;
 
 pub use condition::*;
 pub use duration::{Duration, DurationRange};
 pub use keyword::Keyword;
 pub(crate) use keyword::define_keywords;
+pub use metric::Metric;
 pub use protocol::*;
 pub use scenario::*;
 pub use tasks::*;
+pub use teamwork::*;
 pub use workflow::*;
 
 use crate::source::Spanned;

@@ -1,6 +1,6 @@
 //! Protocols: the steps by which a request reaches the store.
 
-use super::{Duration, DurationRange, define_keywords};
+use super::{Audience, Delivery, Duration, DurationRange, Wake, define_keywords};
 use crate::source::{Name, Spanned};
 
 #[derive(Clone, Debug)]
@@ -14,6 +14,12 @@ pub struct ProtocolDefinition {
     pub heartbeat: Option<Spanned<Duration>>,
     pub claim: Option<Spanned<Steps>>,
     pub update: Option<Spanned<Steps>>,
+    pub assign: Option<Spanned<Steps>>,
+    pub create: Option<Spanned<Steps>>,
+    pub wake: Option<Wake>,
+    pub prompts: Option<Delivery>,
+    /// An agent needs one of these capabilities to reach the store, if there are any.
+    pub through: Vec<String>,
 }
 
 pub type Steps = Vec<Spanned<Step>>;
@@ -43,5 +49,6 @@ pub enum Step {
     },
     Unlock(Scope),
     Wait(DurationRange),
+    Tell(Audience<Name>),
     Atomic(Steps),
 }

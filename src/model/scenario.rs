@@ -1,6 +1,6 @@
 //! Scenarios: a workflow, a protocol, tasks and a team, with what is expected of them.
 
-use super::{DurationRange, PropertyDefinition, define_keywords};
+use super::{CircumstancesDefinition, DurationRange, PropertyDefinition, define_keywords};
 use crate::source::{Name, Span, Spanned};
 
 #[derive(Clone, Debug)]
@@ -22,6 +22,7 @@ pub struct ScenarioDefinition {
     pub poll: Option<Spanned<DurationRange>>,
     /// `faults none` gives an empty list.
     pub faults: Option<Vec<Spanned<FaultBudget>>>,
+    pub circumstances: CircumstancesDefinition,
     pub properties: Vec<PropertyDefinition>,
     pub expectations: Vec<ExpectationDefinition>,
 }
@@ -83,6 +84,11 @@ define_keywords! {
         Race = "race",
         Crash = "crash",
         Stall = "stall",
+        Fail = "fail",
+        SkipStep = "skip-step",
+        LoseMessage = "lose-message",
+        Forget = "forget",
+        IgnoreWarning = "ignore-warning",
     }
 }
 
@@ -96,17 +102,8 @@ define_keywords! {
         ReadableStore = "readable-store",
         GatesRespected = "gates-respected",
         LimitsRespected = "limits-respected",
-    }
-}
-
-define_keywords! {
-    Metric as "metric" {
-        WallClock = "wall_clock_s",
-        TasksFinished = "tasks_finished",
-        DoubleClaims = "double_claims",
-        Refusals = "refusals",
-        CoordinationOverhead = "coordination_overhead",
-        ReworkRate = "rework_rate",
+        PromptsDelivered = "prompts-delivered",
+        ReportedDone = "reported-done",
     }
 }
 

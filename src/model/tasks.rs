@@ -1,6 +1,6 @@
 //! Task graphs, as a `tasks` block or an importer gives them.
 
-use super::{DurationRange, Kind};
+use super::{DurationRange, Kind, Markers};
 use crate::source::{Name, Span};
 
 #[derive(Clone, Debug)]
@@ -28,6 +28,8 @@ pub struct TaskDefinition {
     /// An agent must have one of these capabilities, if there are any.
     pub wants: Vec<String>,
     pub files: Vec<String>,
+    /// Boxed because few tasks have any.
+    pub markers: Option<Box<Markers>>,
 }
 
 /// A status in a tracker's own words.
@@ -52,4 +54,6 @@ pub enum Relation {
     Blocks,
     /// `from` is a parent of `to`.
     Contains,
+    /// `to` does not exist until the holder of `from` creates it.
+    Creates,
 }

@@ -1,6 +1,6 @@
 //! Workflows and overlays. They share one shape, because an overlay is a list of additions.
 
-use super::{RuleSet, define_keywords};
+use super::{Duties, PracticesDefinition, RuleSet, define_keywords};
 use crate::source::{Name, Span, Spanned};
 
 #[derive(Clone, Debug)]
@@ -49,6 +49,7 @@ pub struct Settings {
     /// Only YAML has it: the states that hold back dependents.
     pub blocking: Option<Spanned<Vec<Name>>>,
     pub unknown_phase: Option<Spanned<Enforcement>>,
+    pub practices: PracticesDefinition,
 }
 
 /// How an item meets an earlier one of the same name.
@@ -104,6 +105,8 @@ pub struct StateDefinition {
     /// The roles that may hold a task here. Empty means every role.
     pub by: Vec<Name>,
     pub limit: Option<Spanned<u32>>,
+    /// Work here changes the task's files.
+    pub edits: bool,
     pub prompts: Vec<PromptDefinition>,
 }
 
@@ -153,6 +156,7 @@ pub struct RoleDefinition {
     pub tags: Vec<Name>,
     /// The phases that it works in. Empty means all.
     pub phases: Vec<Name>,
+    pub duties: Duties<Name>,
     pub can_assign: Option<Spanned<bool>>,
     pub can_create_subtasks: Option<Spanned<bool>>,
     pub prompts: Vec<RolePromptDefinition>,

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 
-use super::trace::{Deed, Header, Line, TRACE_FORMAT};
+use super::trace::{Deed, Header, Line, TRACE_FORMAT, step_name};
 use super::{Playback, wind_down};
 use crate::compile::TaskId;
 use crate::engine::{self, Action, Actor, AgentId, Checked, NamedStep, Setup};
+use crate::model::{Fault, Keyword};
 
 /// A file that is not a trace, or not one that this version can read.
 #[derive(Debug, PartialEq, Eq)]
@@ -214,21 +215,21 @@ impl<'a> Names<'a> {
 
     fn actor(&self, setup: &Setup, deed: &Deed) -> Option<Actor> {
         let Some(agent) = &deed.agent else {
-            return self
-                .tasks
-                .get(deed.task.as_deref()?)
-                .copied()
-                .map(Actor::Lease);
+            let lease = |task: &String| self.tasks.get(task.as_str()).copied().map(Actor::Lease);
+            return deed.task.as_ref().map_or(Some(Actor::Timebox), lease);
         };
         let agent = *self.agents.get(agent.as_str())?;
-        match deed.step.as_str() {
-            "crash" => Some(Actor::Crash(agent)),
-            "stall" => Some(Actor::Stall(agent)),
-            "resume" => Some(Actor::Resume(agent)),
-            _ => setup.team.agents[agent]
-                .hands()
-                .nth(deed.hand.unwrap_or(1).checked_sub(1)?)
-                .map(Actor::Hand),
-        }
+        let hand = setup.team.agents[agent]
+            .hands()
+            .nth(deed.hand.unwrap_or(1).checked_sub(1)?)?;
+        let faults = Fault::ALL
+            .iter()
+            .filter_map(|&fault| Actor::of_fault(setup, fault, hand));
+        let mut others = faults.chain([Actor::Resume(agent), Actor::GiveUp(hand)]);
+        Some(
+            others
+                .find(|&actor| step_name(actor, Action::Happen) == deed.step)
+                .unwrap_or(Actor::Hand(hand)),
+        )
     }
 }

@@ -10,7 +10,12 @@ const FAILURES_EACH: u32 = 12;
 /// A run that takes more steps than this is inconclusive. It is enough for every agent to collide
 /// with all the others on each move of each task.
 pub fn steps_max(setup: &Setup) -> u64 {
-    let moves = setup.tasks.len() as u64 * setup.machine().states.len() as u64;
+    let timebox = setup.machine().practices.timebox;
+    let interruptions = timebox.map_or(0, |(timebox, _)| {
+        setup.timeouts.longest_run / timebox.length.millis
+    });
+    let moves = (setup.tasks.len() as u64 * setup.machine().states.len() as u64)
+        .saturating_add(interruptions);
     let steps_per_move = setup.program.all_stages().count() as u64 + 3;
     let tries = setup.team.hands.len() as u64 + 20;
     moves
@@ -64,10 +69,7 @@ impl Futility {
 
     #[inline]
     pub fn begin_step(&mut self, world: &World, actor: Actor) {
-        self.acting = match actor {
-            Actor::Hand(hand) => Some((hand, world.hands[hand].task)),
-            _ => None,
-        };
+        self.acting = actor.hand().map(|hand| (hand, world.hands[hand].task));
     }
 
     #[inline(always)]

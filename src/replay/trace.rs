@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Playback, Scene};
 use crate::engine::{Action, Actor, Checked, Event, NamedStep, Setup};
 use crate::load::Bundle;
+use crate::model::Keyword;
 use crate::table::Id;
 
 pub const TRACE_FORMAT: u32 = 1;
@@ -45,6 +46,10 @@ pub struct Deed {
     pub task: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub to: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assignee: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub omits: Option<String>,
     /// Which way the rules settle a request where they are arbitrary, if not the first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variant: Option<u16>,
@@ -117,9 +122,10 @@ impl Deed {
                 .agent(setup)
                 .map(|agent| setup.agent_name(agent).to_owned()),
             task: step.task.map(|task| setup.task_name(task).to_owned()),
+            step: step_name(step.actor, step.action).to_owned(),
             ..Self::default()
         };
-        if let Actor::Hand(hand) = step.actor {
+        if let Some(hand) = step.actor.hand() {
             let owner = setup.team.hands[hand];
             let first = setup.team.agents[owner.agent]
                 .hands()
@@ -127,30 +133,41 @@ impl Deed {
                 .unwrap_or(hand);
             deed.hand = (owner.hands > 1).then(|| hand.index() - first.index() + 1);
         }
-        deed.step = match (step.action, step.actor) {
-            (Action::Look, _) => "look",
-            (Action::Choose(choice), _) => {
-                let target = choice.and_then(|choice| choice.target);
-                deed.to = target.map(|state| setup.state_name(state).to_owned());
-                deed.variant = choice
-                    .map(|choice| choice.rules_pick + 1)
-                    .filter(|&variant| variant > 1);
-                "choose"
+        match step.action {
+            Action::Choose(Some(choice)) => {
+                deed.to = choice
+                    .target
+                    .map(|state| setup.state_name(state).to_owned());
+                deed.assignee = choice
+                    .assignee
+                    .map(|agent| setup.agent_name(agent).to_owned());
+                deed.variant = Some(choice.rules_pick + 1).filter(|&variant| variant > 1);
             }
-            (Action::Stage(operation, stage), _) => {
-                deed.stage = Some(stage + 1);
-                crate::model::Keyword::name(operation)
-            }
-            (Action::Unlock, _) => "unlock",
-            (Action::Work, _) => "work",
-            (Action::StopWaiting, _) => "stop-waiting",
-            (Action::Attach, _) => "give-evidence",
-            (Action::Happen, Actor::Crash(_)) => "crash",
-            (Action::Happen, Actor::Stall(_)) => "stall",
-            (Action::Happen, Actor::Resume(_)) => "resume",
-            (Action::Happen, Actor::Lease(_) | Actor::Hand(_)) => "lease-ends",
+            Action::Stage(_, stage) => deed.stage = Some(stage + 1),
+            Action::Omit(omission) => deed.omits = Some(omission.to_string()),
+            _ => {}
         }
-        .to_owned();
         deed
+    }
+}
+
+/// The word for a step in a trace.
+pub fn step_name(actor: Actor, action: Action) -> &'static str {
+    match (actor, action) {
+        (Actor::Lease(_), _) => "lease-ends",
+        (Actor::GiveUp(_), _) => "give-up",
+        (Actor::Timebox, _) => "timebox-ends",
+        (Actor::Resume(_), _) => "resume",
+        (Actor::Hand(_), Action::Look) => "look",
+        (Actor::Hand(_), Action::Choose(_)) => "choose",
+        (_, Action::Stage(operation, _)) => operation.name(),
+        (_, Action::Unlock) => "unlock",
+        (_, Action::Ask) => "ask",
+        (_, Action::SeeMarker) => "see-marker",
+        (_, Action::Mark) => "mark",
+        (_, Action::Work) => "work",
+        (_, Action::StopWaiting) => "stop-waiting",
+        (_, Action::Attach) => "give-evidence",
+        (fault, _) => fault.fault().map_or("", Keyword::name),
     }
 }

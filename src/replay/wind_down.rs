@@ -39,7 +39,7 @@ pub fn wind_down(setup: &Setup, world: &mut World) -> (Vec<NamedStep>, bool) {
     (steps, false)
 }
 
-/// A lease runs out when it is all that keeps an agent from going on, or when nobody can act.
+/// A timeout fires when it is all that keeps an agent from going on, or when nobody can act.
 fn next_actor(setup: &Setup, world: &World, turn: HandId) -> Option<Actor> {
     let hands = world
         .hands
@@ -57,6 +57,7 @@ fn next_actor(setup: &Setup, world: &World, turn: HandId) -> Option<Actor> {
     let leases = world.tasks.ids().map(Actor::Lease);
     let mut actors = resumptions
         .chain(hands.flat_map(hand_or_its_lease))
-        .chain(leases);
+        .chain(leases)
+        .chain(world.hands.ids().map(Actor::GiveUp));
     actors.find(|&actor| engine::picks(setup, world, actor) > 0)
 }

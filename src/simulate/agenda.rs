@@ -25,11 +25,7 @@ impl Agenda {
 
     #[inline]
     pub fn next(&self) -> Option<(Time, HandId)> {
-        let &Reverse(entry) = self.entries.peek()?;
-        Some((
-            (entry >> 64) as Time,
-            HandId::from_index(entry as u32 as usize),
-        ))
+        self.entries.peek().copied().map(parts)
     }
 
     #[inline]
@@ -52,9 +48,34 @@ impl Agenda {
         self.entries.pop();
     }
 
+    /// Takes the hand off the agenda if it is due after `time`, and says whether it was.
+    pub fn remove_if_after(&mut self, hand: HandId, time: Time) -> bool {
+        let before = self.entries.len();
+        self.entries
+            .retain(|&entry| parts(entry).1 != hand || parts(entry).0 <= time);
+        self.entries.len() < before
+    }
+
+    /// Empties the agenda, soonest first.
+    pub fn take_all(&mut self) -> impl Iterator<Item = (Time, HandId)> + use<> {
+        std::mem::take(&mut self.entries)
+            .into_sorted_vec()
+            .into_iter()
+            .rev()
+            .map(parts)
+    }
+
     #[inline]
     fn entry(&mut self, time: Time, hand: HandId) -> Reverse<u128> {
         self.ticket = self.ticket.wrapping_add(1);
         Reverse(u128::from(time) << 64 | u128::from(self.ticket) << 32 | hand.index() as u128)
     }
+}
+
+#[inline]
+fn parts(Reverse(entry): Reverse<u128>) -> (Time, HandId) {
+    (
+        (entry >> 64) as Time,
+        HandId::from_index(entry as u32 as usize),
+    )
 }

@@ -23,6 +23,16 @@ impl Dice {
         ((u128::from(self.0.next_u64()) * u128::from(bound)) >> 64) as u64
     }
 
+    /// One of `steps` steps, for a fault that needs the right moment. The start gets a third of
+    /// them: in a narrow graph it may be the only time at which two agents are free.
+    pub fn early_moment(&mut self, steps: u64) -> u64 {
+        if self.below(3) == 0 {
+            0
+        } else {
+            self.below(steps)
+        }
+    }
+
     #[inline]
     pub fn millis(&mut self, range: DurationRange) -> u64 {
         range.shortest.millis + self.below(range.longest.millis - range.shortest.millis + 1)

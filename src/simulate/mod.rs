@@ -10,8 +10,10 @@ mod sleepers;
 mod statistics;
 mod strikes;
 mod timers;
+mod trees;
+mod watch;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -44,6 +46,8 @@ pub struct Simulation {
     /// The runs that reached the limit on steps.
     pub cut_short: Option<Occurrence>,
     pub metrics: BTreeMap<Metric, Estimate>,
+    /// The metrics whose subject the scenario does not have. Compliance then reads 1, the others 0.
+    pub nothing_to_count: BTreeSet<Metric>,
 }
 
 #[derive(Debug)]
@@ -111,6 +115,11 @@ pub fn simulate(setup: &Setup, options: Options, progress: impl Fn(u64) + Sync) 
         violations: violations.into_iter().map(finding).collect(),
         witnesses,
         cut_short: tally.cut_short.map(occurrence),
+        nothing_to_count: Metric::ALL
+            .iter()
+            .copied()
+            .filter(|&metric| meter::has_nothing_to_count(setup, metric))
+            .collect(),
         metrics: Metric::ALL
             .iter()
             .zip(tally.metrics)

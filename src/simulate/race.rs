@@ -2,7 +2,7 @@
 
 use super::dice::Dice;
 use crate::compile::TaskId;
-use crate::engine::{Activity, HandId, Operation, Setup, World};
+use crate::engine::{Activity, HandId, Setup, World};
 use crate::model::Fault;
 
 #[derive(Default)]
@@ -24,15 +24,7 @@ struct Hold {
 
 impl Races {
     pub fn plan(&mut self, setup: &Setup, steps: u64, dice: &mut Dice) {
-        // The start gets a third of the races: in a narrow graph it may be the only moment at
-        // which two agents are free.
-        let moment = |_| {
-            if dice.below(3) == 0 {
-                0
-            } else {
-                dice.below(steps)
-            }
-        };
+        let moment = |_| dice.early_moment(steps);
         self.ahead.clear();
         self.ahead
             .extend((0..setup.budget(Fault::Race)).map(moment));
@@ -66,7 +58,7 @@ impl Races {
             return false;
         };
         // A claim begins with the look that chose its task, so it has a gap before its first stage.
-        let is_inside = stage > 0 || operation == Operation::Claim;
+        let is_inside = stage > 0 || !world.hands[hand].holds;
         let hold = Hold {
             hand,
             task: world.hands[hand].task,

@@ -5,28 +5,35 @@
 
 use super::agenda::{Agenda, Time};
 use super::dice::Dice;
+use super::meter::Meter;
 use crate::compile::Timing;
-use crate::engine::{self, Activity, Actor, CrewId, HandId, Health, Setup, World};
+use crate::engine::{self, Activity, Actor, AgentId, CrewId, HandId, Health, Setup, World};
 use crate::table::Table;
 
 pub struct Sleepers {
-    /// Looking for work. One question wakes a whole crew.
+    /// Polling for work that their whole crew sees alike, so that one question wakes them all.
     idle: Table<CrewId, Vec<Sleeper>>,
-    /// In the middle of a task.
+    /// Each of these is asked on its own.
     blocked: Vec<Sleeper>,
+    crews_see_alike: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Sleeper {
     hand: HandId,
     since: Time,
+    /// What it was doing, if the wait is part of the cost of that.
+    delayed: Option<Activity>,
 }
 
 /// What waking needs from the run.
 pub struct Alarm<'a> {
+    pub setup: &'a Setup,
+    pub world: &'a World,
     pub now: Time,
     pub agenda: &'a mut Agenda,
     pub dice: &'a mut Dice,
+    pub meter: &'a mut Meter,
 }
 
 impl Sleepers {
@@ -34,6 +41,7 @@ impl Sleepers {
         Self {
             idle: setup.team.crews.map(|_| Vec::new()),
             blocked: Vec::new(),
+            crews_see_alike: !setup.teamwork.assigns && !setup.scenario.protocol.wake.by_messages,
         }
     }
 
@@ -44,62 +52,103 @@ impl Sleepers {
 
     #[inline]
     pub fn add(&mut self, setup: &Setup, world: &World, hand: HandId, since: Time) {
-        let owner = setup.team.hands[hand];
-        match (world.health[owner.agent], world.hands[hand].activity) {
+        let (owner, activity) = (setup.team.hands[hand], world.hands[hand].activity);
+        let sleeper = Sleeper {
+            hand,
+            since,
+            delayed: None,
+        };
+        match (world.health[owner.agent], activity) {
             (Health::Crashed, _) => {}
-            (Health::Up, Activity::Looking) => self.idle[owner.crew].push(Sleeper { hand, since }),
-            _ => self.blocked.push(Sleeper { hand, since }),
+            (Health::Up, Activity::Looking) if self.crews_see_alike => {
+                self.idle[owner.crew].push(sleeper)
+            }
+            (Health::Up, _) if activity.polls() || engine::needs_lock(setup, world, hand) => {
+                self.blocked.push(Sleeper {
+                    delayed: Some(activity),
+                    ..sleeper
+                });
+            }
+            _ => self.blocked.push(sleeper),
         }
     }
 
-    /// Puts those who can go on back on the agenda, and gives the time that they spent waiting
-    /// for locks.
+    /// Puts those who can go on back on the agenda.
     #[inline]
-    pub fn wake(&mut self, setup: &Setup, world: &World, mut alarm: Alarm) -> u64 {
-        let timing = &setup.scenario.timing;
+    pub fn wake(&mut self, alarm: &mut Alarm) {
+        let Alarm { setup, world, .. } = *alarm;
         for crew in self.idle.ids() {
             if !self.idle[crew].is_empty() && world.has_offers(setup, crew) {
                 self.idle[crew]
                     .drain(..)
-                    .for_each(|sleeper| alarm.at_next_poll(timing, sleeper));
+                    .for_each(|sleeper| alarm.wake(sleeper, true));
             }
         }
-        let mut waited = 0;
         self.blocked.retain(|&sleeper| {
-            let health = world.health[setup.team.hands[sleeper.hand].agent];
-            match world.hands[sleeper.hand].activity {
-                Activity::Looking if health == Health::Up => alarm.at_next_poll(timing, sleeper),
-                _ if engine::picks(setup, world, Actor::Hand(sleeper.hand)) == 0 => return true,
-                Activity::Waiting => alarm.at_next_poll(timing, sleeper),
-                _ => {
-                    waited += (alarm.now - sleeper.since)
-                        * u64::from(engine::needs_lock(setup, world, sleeper.hand));
-                    let time = alarm.now.saturating_add(alarm.dice.millis(timing.step));
-                    alarm.agenda.add(time, sleeper.hand);
-                }
+            let can_go_on = engine::picks(setup, world, Actor::Hand(sleeper.hand)) > 0;
+            if can_go_on {
+                let activity = world.hands[sleeper.hand].activity;
+                alarm.wake(
+                    sleeper,
+                    activity.polls()
+                        || activity == Activity::Looking && setup.scenario.protocol.wake.by_polling,
+                );
             }
-            false
+            !can_go_on
         });
-        waited
+    }
+
+    /// An agent that gets a message does not wait for its next poll.
+    pub fn ring(agent: AgentId, alarm: &mut Alarm) {
+        let step = alarm.setup.scenario.timing.step;
+        for hand in alarm.setup.team.agents[agent].hands() {
+            let is_polling = matches!(
+                alarm.world.hands[hand].activity,
+                Activity::Looking | Activity::Waiting
+            );
+            if is_polling
+                && alarm
+                    .agenda
+                    .remove_if_after(hand, alarm.now.saturating_add(step.longest.millis))
+            {
+                alarm
+                    .agenda
+                    .add(alarm.now.saturating_add(alarm.dice.millis(step)), hand);
+            }
+        }
     }
 }
 
 impl Alarm<'_> {
-    fn at_next_poll(&mut self, timing: &Timing, sleeper: Sleeper) {
+    fn wake(&mut self, sleeper: Sleeper, polls: bool) {
+        let timing = &self.setup.scenario.timing;
+        let time = match polls {
+            true => self.next_poll(timing, sleeper.since),
+            false => self.now.saturating_add(self.dice.millis(timing.step)),
+        };
+        sleeper
+            .delayed
+            .into_iter()
+            .for_each(|activity| self.meter.wait(activity, time - sleeper.since));
+        self.agenda.add(time, sleeper.hand);
+    }
+
+    fn next_poll(&mut self, timing: &Timing, mut time: Time) -> Time {
         /// Fewer polls than the square of this are drawn one by one.
         const ROOT_MIN: u64 = 4;
         let period_max = (timing.poll.longest.millis + timing.step.longest.millis).max(1);
-        let mut time = sleeper.since;
         while self.now.saturating_sub(time) >= ROOT_MIN * ROOT_MIN * period_max {
             let root = ((self.now - time) / period_max).isqrt();
-            time += self.dice.millis_of_many(timing.poll, root)
-                + self.dice.millis_of_many(timing.step, root);
+            time = time.saturating_add(
+                self.dice.millis_of_many(timing.poll, root)
+                    + self.dice.millis_of_many(timing.step, root),
+            );
         }
         loop {
             time =
                 time.saturating_add(self.dice.millis(timing.poll) + self.dice.millis(timing.step));
             if time >= self.now {
-                return self.agenda.add(time, sleeper.hand);
+                return time;
             }
         }
     }

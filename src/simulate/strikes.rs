@@ -1,44 +1,72 @@
-//! When crashes and stalls strike, and when stalls end.
+//! When the faults that are steps strike, and when stalls end.
 
 use super::agenda::Time;
 use super::dice::Dice;
-use crate::engine::{Actor, AgentId, Setup};
+use crate::engine::{self, Actor, AgentId, HandId, Setup, World};
 use crate::model::{DurationRange, Fault};
 
 #[derive(Default)]
 pub struct Strikes {
-    /// The number of the step before which each fault strikes, the soonest last.
+    /// The number of the agents' step from which each fault looks for its chance, the soonest last.
     ahead: Vec<(u64, Fault)>,
+    /// No fault strikes before this step, so that a large budget is not spent all at once.
+    calm_until: u64,
     /// When each stalled agent resumes, the soonest last.
     resumptions: Vec<(Time, AgentId)>,
 }
 
 impl Strikes {
-    /// Spreads the budgets evenly over a run of about `steps` steps.
+    /// Spreads the budgets over a run of about `steps` steps.
     pub fn plan(&mut self, setup: &Setup, steps: u64, dice: &mut Dice) {
         self.ahead.clear();
         self.resumptions.clear();
+        self.calm_until = 0;
         for budget in setup
             .scenario
             .faults
             .iter()
             .filter(|budget| budget.fault != Fault::Race)
         {
-            self.ahead
-                .extend((0..budget.count).map(|_| (dice.below(steps), budget.fault)));
+            let has_few_chances = matches!(budget.fault, Fault::LoseMessage | Fault::IgnoreWarning);
+            let moment = |_| {
+                (
+                    if has_few_chances {
+                        dice.early_moment(steps)
+                    } else {
+                        dice.below(steps)
+                    },
+                    budget.fault,
+                )
+            };
+            self.ahead.extend((0..budget.count).map(moment));
         }
         self.ahead.sort_unstable_by(|a, b| b.cmp(a));
     }
 
-    /// The fault that strikes the agent before it can take this step.
     #[inline]
-    pub fn take(&mut self, step: u64, agent: AgentId) -> Option<Actor> {
-        let (_, fault) = self.ahead.pop_if(|(due, _)| *due <= step)?;
-        Some(if fault == Fault::Crash {
-            Actor::Crash(agent)
-        } else {
-            Actor::Stall(agent)
-        })
+    pub fn is_due(&self, step: u64) -> bool {
+        self.ahead
+            .last()
+            .is_some_and(|&(due, _)| due.max(self.calm_until) <= step)
+    }
+
+    /// A fault that is due and can strike now that it is this hand's turn.
+    pub fn take(&mut self, setup: &Setup, world: &World, hand: HandId, step: u64) -> Option<Actor> {
+        let is_stepping = engine::picks(setup, world, Actor::Hand(hand)) > 0;
+        let mut due = self
+            .ahead
+            .iter()
+            .enumerate()
+            .rev()
+            .take_while(|(_, (due, _))| *due <= step);
+        let (place, actor) = due.find_map(|(place, &(_, fault))| {
+            let actor = Actor::of_fault(setup, fault, hand)
+                .filter(|_| is_stepping || fault == Fault::IgnoreWarning)?;
+            (engine::picks(setup, world, actor) > 0).then_some((place, actor))
+        })?;
+        self.ahead.remove(place);
+        self.calm_until = step + 1;
+        Some(actor)
     }
 
     /// A stall outlasts every timeout. After that it may end in the middle of another agent's

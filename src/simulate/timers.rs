@@ -1,4 +1,4 @@
-//! The ages of leases and locks.
+//! The ages of leases, locks and waits.
 //!
 //! They are read off a clock of their own, which stands still while a race holds an agent: a race
 //! only reorders steps, and must never make anything time out.
@@ -10,18 +10,17 @@ use super::agenda::Time;
 use crate::compile::TaskId;
 use crate::engine::{self, Actor, Cell, Event, Setup, World};
 use crate::model::Duration;
-use crate::table::Table;
 
 pub struct Timers {
     lease: Option<u64>,
     heartbeat: Option<u64>,
-    locks_go_stale: bool,
-    /// When each lease runs out, for the tasks that have one.
-    expiries: Table<TaskId, Option<Time>>,
-    /// Has an entry for every expiry, and for some that renewals have replaced.
-    queue: BinaryHeap<Reverse<(Time, TaskId)>>,
-    /// Leases that ran out while their holders were not silent.
-    overdue: Vec<TaskId>,
+    pub locks_go_stale: bool,
+    /// When each timeout that is running fires.
+    deadlines: BTreeMap<Actor, Time>,
+    /// Has an entry for every deadline, and for some that have been moved or called off.
+    queue: BinaryHeap<Reverse<(Time, Actor)>>,
+    /// Timeouts whose time came when the engine did not allow them.
+    overdue: Vec<Actor>,
     locked_at: BTreeMap<Cell, Time>,
     stopped_since: Option<Time>,
     /// How far this clock is behind the run's.
@@ -32,7 +31,6 @@ impl Timers {
     pub fn new(setup: &Setup) -> Self {
         let protocol = &setup.scenario.protocol;
         let mut locks = setup.program.all_stages().flat_map(|stage| &stage.locks);
-        let leased = setup.tasks.iter().filter(|_| protocol.lease.is_some());
         Self {
             lease: protocol.lease.map(|lease| lease.millis),
             heartbeat: protocol
@@ -40,7 +38,7 @@ impl Timers {
                 .filter(|&beat| Some(beat) <= protocol.lease)
                 .map(|beat| beat.millis),
             locks_go_stale: locks.any(|(_, stale_after)| stale_after.is_some()),
-            expiries: leased.map(|_| None).collect(),
+            deadlines: BTreeMap::new(),
             queue: BinaryHeap::new(),
             overdue: Vec::new(),
             locked_at: BTreeMap::new(),
@@ -50,19 +48,19 @@ impl Timers {
     }
 
     pub fn clear(&mut self) {
-        self.expiries.iter_mut().for_each(|expiry| *expiry = None);
+        self.deadlines.clear();
         self.queue.clear();
         self.overdue.clear();
         self.locked_at.clear();
         (self.stopped_since, self.lag) = (None, 0);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn observe(&mut self, now: Time, event: Event) {
         match event {
             Event::Wrote { task, after, .. } if self.lease.is_some() => match after.owner {
                 Some(_) => self.renew(task, now, 0),
-                None => self.expiries[task] = None,
+                None => self.call_off(Actor::Lease(task)),
             },
             Event::Locked { cell, .. } if self.locks_go_stale => {
                 self.locked_at.insert(cell, self.read(now));
@@ -71,63 +69,70 @@ impl Timers {
         }
     }
 
-    /// Counts the lease from the last heartbeat of the work that begins now.
+    /// How far into a spell of work the last heartbeat comes, if there is one.
     #[inline]
-    pub fn start_work(&mut self, task: TaskId, now: Time, work: u64) {
-        if let Some(beat) = self.heartbeat
-            && work >= beat
-        {
-            self.renew(task, now, work - work.checked_rem(beat).unwrap_or(0));
-        }
+    pub fn last_heartbeat(&self, work: u64) -> Option<u64> {
+        let beat = self.heartbeat.filter(|&beat| work >= beat)?;
+        Some(work - work.checked_rem(beat)?)
     }
 
     /// Starts a task's lease afresh, `ahead` milliseconds from now.
     pub fn renew(&mut self, task: TaskId, now: Time, ahead: u64) {
         if let Some(lease) = self.lease {
-            let expiry = self.read(now).saturating_add(ahead + lease + 1);
-            self.expiries[task] = Some(expiry);
-            self.queue.push(Reverse((expiry, task)));
+            self.set(Actor::Lease(task), now, ahead + lease);
         }
     }
 
-    /// When, by the run's clock, a lease may next run out.
-    #[inline]
-    pub fn next_expiry(&self) -> Option<Time> {
-        let Reverse((expiry, _)) = self.queue.peek().filter(|_| self.stopped_since.is_none())?;
-        Some(expiry.saturating_add(self.lag))
+    /// A timeout fires when more than its length has passed.
+    pub fn set(&mut self, timeout: Actor, now: Time, length: u64) {
+        let deadline = self.read(now).saturating_add(length + 1);
+        self.deadlines.insert(timeout, deadline);
+        self.queue.push(Reverse((deadline, timeout)));
     }
 
-    /// The task whose lease runs out at `next_expiry`, unless it has been renewed.
-    pub fn take_expiry(&mut self, setup: &Setup, world: &World) -> Option<TaskId> {
-        let Reverse((expiry, task)) = self.queue.pop()?;
-        if self.expiries[task] != Some(expiry) {
+    pub fn call_off(&mut self, timeout: Actor) {
+        self.deadlines.remove(&timeout);
+    }
+
+    /// When, by the run's clock, a timeout may next fire.
+    #[inline]
+    pub fn next_deadline(&self) -> Option<Time> {
+        let Reverse((deadline, _)) = self.queue.peek().filter(|_| self.stopped_since.is_none())?;
+        Some(deadline.saturating_add(self.lag))
+    }
+
+    /// The timeout that fires at `next_deadline`, unless it has been moved.
+    pub fn take_next(&mut self, setup: &Setup, world: &World) -> Option<Actor> {
+        let Reverse((deadline, timeout)) = self.queue.pop()?;
+        if self.deadlines.get(&timeout) != Some(&deadline) {
             return None;
         }
-        let fires = engine::picks(setup, world, Actor::Lease(task)) > 0;
-        self.overdue.extend((!fires).then_some(task));
-        fires.then_some(task)
+        let fires = engine::picks(setup, world, timeout) > 0;
+        self.overdue.extend((!fires).then_some(timeout));
+        fires.then_some(timeout)
     }
 
-    /// Gives overdue leases another look, after a change that may have silenced their holders.
+    /// Gives overdue timeouts another look, after a change that may allow them.
     #[inline]
     pub fn review(&mut self, setup: &Setup, world: &World, now: Time) {
         if self.overdue.is_empty() {
             return;
         }
-        for task in std::mem::take(&mut self.overdue) {
-            if self.expiries[task].is_none_or(|expiry| expiry > self.read(now)) {
+        for timeout in std::mem::take(&mut self.overdue) {
+            if self
+                .deadlines
+                .get(&timeout)
+                .is_none_or(|&deadline| deadline > self.read(now))
+            {
                 continue;
             }
-            match engine::picks(setup, world, Actor::Lease(task)) {
-                0 => self.overdue.push(task),
-                _ => self.renew(task, now, 0),
+            match (engine::picks(setup, world, timeout), timeout) {
+                (0, _) => self.overdue.push(timeout),
+                // Its holder showed signs of life until now.
+                (_, Actor::Lease(task)) => self.renew(task, now, 0),
+                _ => self.set(timeout, now, 0),
             }
         }
-    }
-
-    #[inline]
-    pub fn locks_go_stale(&self) -> bool {
-        self.locks_go_stale
     }
 
     /// How much longer a waiter must put up with a lock.
@@ -145,6 +150,13 @@ impl Timers {
 
     pub fn restart(&mut self, now: Time) {
         self.lag += self.stopped_since.take().map_or(0, |since| now - since);
+    }
+
+    /// The run's clock has jumped over a pause in which nothing ages.
+    pub fn skip(&mut self, pause: u64) {
+        if self.stopped_since.is_none() {
+            self.lag += pause;
+        }
     }
 
     fn read(&self, now: Time) -> Time {

@@ -27,7 +27,9 @@ fn rule_within(clause: Rule) -> Option<Rule> {
         Rule::gate => Rule::gate_clause,
         Rule::advisory => Rule::advisory_clause,
         Rule::protocol => Rule::protocol_clause,
-        Rule::claim | Rule::update | Rule::atomic => Rule::step_clause,
+        Rule::claim | Rule::update | Rule::assign | Rule::create | Rule::atomic => {
+            Rule::step_clause
+        }
         Rule::tasks => Rule::tasks_clause,
         Rule::task => Rule::task_clause,
         Rule::scenario => Rule::scenario_clause,

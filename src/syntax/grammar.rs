@@ -36,6 +36,7 @@ impl Rule {
             Self::open_bracket => "`(`",
             Self::close_bracket => "`)`",
             Self::factor => "a condition such as `count(in working) > 2`",
+            Self::percent => "`%`",
             Self::comma => "`,`",
             Self::plus => "`+`",
             Self::equals => "`=`",

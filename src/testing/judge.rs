@@ -218,7 +218,7 @@ impl Evidence<'_> {
                     runs: simulation.runs,
                     cut_short,
                     stuck: stuck.map_or(0, |found| found.occurrence.runs),
-                    had_nothing_to_count: !simulation.metrics.contains_key(&metric),
+                    had_nothing_to_count: simulation.nothing_to_count.contains(&metric),
                 };
                 (
                     (cut_short == 0).then(|| comparison.holds(mean, bound)),

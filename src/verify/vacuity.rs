@@ -1,7 +1,7 @@
 //! Properties that hold only because the scenario has nothing that could violate them.
 
 use crate::engine::{Checked, Instruction, Setup};
-use crate::model::{Enforcement, Property, Scope};
+use crate::model::{Delivery, Enforcement, Property, Scope};
 
 /// Why no step could violate the property, if that is plain without a search.
 pub fn reason(setup: &Setup, property: Checked) -> Option<&'static str> {
@@ -17,8 +17,8 @@ pub fn reason(setup: &Setup, property: Checked) -> Option<&'static str> {
             "no task has a blocker",
         ),
         Property::NoLostUpdate => (
-            !program.uses(Instruction::Write(Scope::All)),
-            "the protocol has no `write all`",
+            !program.uses(Instruction::Write(Scope::All)) && !setup.teamwork.creates,
+            "the protocol has no `write all`, and no task is created",
         ),
         Property::ReadableStore => (
             ![Scope::Task, Scope::All]
@@ -37,6 +37,15 @@ pub fn reason(setup: &Setup, property: Checked) -> Option<&'static str> {
             machine.states.iter().all(|state| state.limit.is_none())
                 && machine.roles.iter().all(|role| role.limit.is_none()),
             "the workflow has no limit",
+        ),
+        Property::PromptsDelivered => (
+            setup.teamwork.prompts.iter().all(|&count| count == 0)
+                || setup.scenario.protocol.prompts == Delivery::Assignee,
+            "no prompt goes anywhere but to the holder",
+        ),
+        Property::ReportedDone => (
+            setup.scenario.circumstances.watched.is_empty(),
+            "the scenario watches no task",
         ),
         _ => return None,
     };

@@ -6,6 +6,7 @@
 mod gates;
 mod kinds;
 mod names;
+mod practices;
 mod prompts;
 mod roles;
 mod settings;
@@ -16,7 +17,9 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::names::{IfUnknown, Log, Names};
-use super::{EvidenceId, Lineage, Machine, Origin, OverlayId, PhaseId, RoleId, StateId, TagId};
+use super::{
+    EvidenceId, Lineage, Machine, Origin, OverlayId, PhaseId, Practices, RoleId, StateId, TagId,
+};
 use crate::diagnostic::Diagnostic;
 use crate::limits::EXPANSION_BYTES_MAX;
 use crate::model::{Dialect, Enforcement, Kind, RuleSet, WorkflowDefinition};
@@ -138,6 +141,7 @@ impl Builder {
             unknown_phase: workflow
                 .nearest(|layer| layer.settings.unknown_phase.as_ref())
                 .map_or(Enforcement::Warn, |setting| setting.value),
+            practices: Practices::default(),
             states: Table::default(),
             phases: Table::default(),
             roles: Table::default(),
@@ -212,6 +216,7 @@ impl Builder {
     fn fill(&mut self, layer: Layer) -> Result<(), Abandoned> {
         self.fill_states(layer)?;
         self.fill_blocking(layer);
+        self.fill_practices(layer);
         self.fill_phases(layer);
         self.fill_combos(layer)?;
         self.fill_roles(layer);

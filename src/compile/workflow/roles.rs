@@ -1,5 +1,6 @@
 //! Roles and their prompts.
 
+use super::names::IfUnknown;
 use super::states::add_limit;
 use super::{Builder, Layer};
 use crate::compile::{Occasion, Prompt, Role, RoleId};
@@ -43,7 +44,18 @@ impl Builder {
         let phases =
             self.phases
                 .resolve_all(&definition.phases, layer.if_key_is_unknown(), &mut self.log);
+        let duties = &definition.duties;
+        let assigns = self
+            .roles
+            .resolve_all(&duties.assigns, IfUnknown::Refuse, &mut self.log);
         let role = &mut self.machine.roles[id];
+        role.duties.assigns.extend(assigns);
+        role.duties.assigns.sort_unstable();
+        role.duties.assigns.dedup();
+        role.duties.owns_subtree |= duties.owns_subtree;
+        role.duties.batches_files |= duties.batches_files;
+        role.duties.releases_parents |= duties.releases_parents;
+        overwrite(&mut role.duties.staffing, duties.staffing.as_ref());
         role.phases.extend(phases);
         role.pulls |= definition.pulls.is_some() || layer.is_yaml();
         role.tags

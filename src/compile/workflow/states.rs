@@ -56,6 +56,7 @@ impl Builder {
                 unblocks: false,
                 exits: Vec::new(),
                 holders: Vec::new(),
+                edits: false,
                 limit: None,
             };
             self.machine.states.put(id, state);
@@ -145,7 +146,7 @@ impl Builder {
         Ok(())
     }
 
-    /// Applies `by` and `limit`.
+    /// Applies `by`, `limit` and `edits`.
     fn add_holding(
         &mut self,
         targets: &[StateId],
@@ -169,6 +170,7 @@ impl Builder {
         for &id in targets {
             let state = &mut self.machine.states[id];
             state.holders.extend(&holders);
+            state.edits |= definition.edits;
             add_limit(&mut state.limit, limit, layer);
         }
         let mut states = targets.iter().map(|&id| &self.machine.states[id]);

@@ -7,9 +7,9 @@
 use super::bits::Width;
 use crate::compile::{StateId, TaskId};
 use crate::engine::program::{Instruction, Notes};
-use crate::engine::world::{Hand, Shared, Task};
+use crate::engine::world::{Attention, Hand, Letter, Shared, Task};
 use crate::engine::{Activity, AgentId, EvidenceSet, Health, Operation, Record, Setup, World};
-use crate::model::{Fault, Keyword, Kind, Scope};
+use crate::model::{Audience, Delivery, Fault, Keyword, Kind, Scope};
 use crate::table::Id;
 
 /// Packs, unpacks or measures the fields that it is shown.
@@ -32,8 +32,14 @@ pub struct Widths {
     activity: Width,
     rules_pick: Width,
     health: Width,
-    crashes: Width,
-    stalls: Width,
+    faults: [Width; Fault::ALL.len()],
+    attention: Width,
+    assignee: Width,
+    letter: Width,
+    created: Width,
+    displaced: Width,
+    untold: Width,
+    careless: Width,
     task_lock: Width,
     store_lock: Width,
     task_half_written: Width,
@@ -43,6 +49,7 @@ pub struct Widths {
 impl Widths {
     pub fn new(setup: &Setup) -> Self {
         let (machine, program) = (setup.machine(), &setup.program);
+        let protocol = &setup.scenario.protocol;
         let agent = Width::up_to(setup.team.agents.len());
         let lock = |scope| agent.only_if(program.uses(Instruction::Lock(scope)));
         let half_written = |scope| Width::FLAG.only_if(program.uses(Instruction::Truncate(scope)));
@@ -57,8 +64,16 @@ impl Widths {
             activity: activity_width(setup),
             rules_pick: Width::up_to(active.count().saturating_sub(1)),
             health: Width::of_bits(2).only_if(crashes > 0 || stalls > 0),
-            crashes: Width::up_to(crashes.into()),
-            stalls: Width::up_to(stalls.into()),
+            faults: std::array::from_fn(|index| {
+                Width::up_to(setup.budget_of_steps(Fault::ALL[index]).into())
+            }),
+            attention: Width::of_bits(2).only_if(!protocol.wake.by_polling),
+            assignee: agent.only_if(setup.teamwork.assigns),
+            letter: agent.only_if(program.uses(Instruction::Tell(Audience::Assignee))),
+            created: Width::FLAG.only_if(setup.teamwork.creates),
+            displaced: Width::up_to(setup.tasks.len()).only_if(setup.teamwork.creates),
+            untold: Width::FLAG.only_if(protocol.prompts != Delivery::Assignee),
+            careless: Width::FLAG.only_if(setup.budget(Fault::SkipStep) > 0),
             task_lock: lock(Scope::Task),
             store_lock: lock(Scope::All),
             task_half_written: half_written(Scope::Task),
@@ -74,6 +89,8 @@ pub fn visit(world: &mut World, widths: &Widths, visitor: &mut impl Visitor) {
         tasks,
         hands,
         health,
+        attention,
+        cells,
         shared,
         copies,
         index: _,
@@ -82,8 +99,9 @@ pub fn visit(world: &mut World, widths: &Widths, visitor: &mut impl Visitor) {
         visit_task(task, widths, visitor);
         visitor.end_row();
     }
-    for health in health.iter_mut() {
+    for (health, attention) in health.iter_mut().zip(attention.iter_mut()) {
         visitor.plain(health, widths.health);
+        visitor.plain(attention, widths.attention);
         visitor.end_row();
     }
     for hand in hands.iter_mut() {
@@ -91,6 +109,9 @@ pub fn visit(world: &mut World, widths: &Widths, visitor: &mut impl Visitor) {
         visitor.end_row();
     }
     visit_shared(shared, widths, visitor);
+    for cell in cells.iter_mut() {
+        visitor.agent(cell, widths.agent);
+    }
     visitor.end_row();
     for record in copies {
         visit_record(record, widths, visitor);
@@ -104,12 +125,17 @@ fn visit_task(task: &mut Task, widths: &Widths, visitor: &mut impl Visitor) {
         record,
         lock,
         half_written,
+        letter: Letter { to, is_read },
+        ever_created,
         ever_finished,
         ever_completed,
     } = task;
     visit_record(record, widths, visitor);
     visitor.agent(lock, widths.task_lock);
     visitor.plain(half_written, widths.task_half_written);
+    visitor.agent(to, widths.letter);
+    visitor.plain(is_read, Width::FLAG.only_if(widths.letter.bits > 0));
+    visitor.plain(ever_created, widths.created);
     visitor.plain(ever_finished, Width::FLAG);
     visitor.plain(ever_completed, Width::FLAG);
 }
@@ -120,7 +146,9 @@ fn visit_record(record: &mut Record, widths: &Widths, visitor: &mut impl Visitor
         state,
         owner,
         evidence,
+        is_absent,
     } = record;
+    visitor.plain(is_absent, widths.created);
     visitor.plain(state, widths.state);
     visitor.agent(owner, widths.agent);
     visitor.plain(evidence, widths.evidence);
@@ -139,6 +167,10 @@ fn visit_hand(hand: &mut Hand, widths: &Widths, visitor: &mut impl Visitor) {
         target,
         rules_pick,
         notes,
+        assignee,
+        displaced,
+        is_untold,
+        is_careless,
     } = hand;
     visitor.plain(activity, widths.activity);
     visitor.task(&mut dealt_with, widths.task);
@@ -149,6 +181,10 @@ fn visit_hand(hand: &mut Hand, widths: &Widths, visitor: &mut impl Visitor) {
     visitor.plain(target, widths.state);
     visitor.plain(rules_pick, widths.rules_pick);
     visitor.plain(notes, Width::BYTE);
+    visitor.agent(assignee, widths.assignee);
+    visitor.task(displaced, widths.displaced);
+    visitor.plain(is_untold, widths.untold);
+    visitor.plain(is_careless, widths.careless);
 }
 
 #[inline(always)]
@@ -156,13 +192,13 @@ fn visit_shared(shared: &mut Shared, widths: &Widths, visitor: &mut impl Visitor
     let Shared {
         lock,
         half_written,
-        crashes_left,
-        stalls_left,
+        faults_left,
     } = shared;
     visitor.agent(lock, widths.store_lock);
     visitor.plain(half_written, widths.store_half_written);
-    visitor.plain(crashes_left, widths.crashes);
-    visitor.plain(stalls_left, widths.stalls);
+    for (left, width) in faults_left.iter_mut().zip(widths.faults) {
+        visitor.plain(left, width);
+    }
 }
 
 /// A value that can be written as a number and read back.
@@ -195,12 +231,14 @@ plain! {
     Notes: |notes| notes.0.into(), |bits| Notes(bits as u8);
     EvidenceSet: |set| set.0, |bits| EvidenceSet(bits);
     StateId: |id| id.index() as u64, |bits| StateId::from_index(bits as usize);
+    Attention: |attention| attention as u64,
+        |bits| [Attention::Awake, Attention::Asleep, Attention::Rung, Attention::Deaf][bits as usize];
     Health: |health| health as u64,
         |bits| [Health::Up, Health::Stalled, Health::Crashed][bits as usize];
 }
 
 /// How many variants `Activity` has.
-const ACTIVITIES: u64 = 7;
+const ACTIVITIES: u64 = 10;
 const OPERATIONS: u64 = Operation::ALL.len() as u64;
 
 fn activity_width(setup: &Setup) -> Width {
@@ -222,6 +260,9 @@ impl Plain for Activity {
             Self::Working => 4,
             Self::Waiting => 5,
             Self::Attaching => 6,
+            Self::Asking => 7,
+            Self::Awaiting => 8,
+            Self::Marking => 9,
         }
     }
 
@@ -237,7 +278,10 @@ impl Plain for Activity {
             3 => Self::Unlocking(operation, stage),
             4 => Self::Working,
             5 => Self::Waiting,
-            _ => Self::Attaching,
+            6 => Self::Attaching,
+            7 => Self::Asking,
+            8 => Self::Awaiting,
+            _ => Self::Marking,
         }
     }
 }

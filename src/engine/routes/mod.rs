@@ -1,5 +1,6 @@
 //! The shortest legal routes to a done state, worked out once for every situation of a task.
 
+mod edges;
 mod search;
 
 use std::ops::Range;
@@ -55,6 +56,8 @@ pub struct Move {
     pub role: RoleId,
     /// Absent when the role only gives evidence.
     pub request: Option<(Verb, StateId)>,
+    /// The role that an assignment goes to.
+    pub assignee: Option<RoleId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +73,8 @@ pub enum Obstacle {
 pub struct Queue {
     pub crew: CrewId,
     pub limited: Option<StateId>,
+    /// The role that they would be assigned to, which can be full too.
+    pub assignee: Option<RoleId>,
 }
 
 impl Routes {

@@ -1,14 +1,15 @@
 //! Lays out a task's situations as a graph, and measures it backwards from the done states.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::collections::{BTreeMap, BinaryHeap};
 
 use super::{ClassId, Move, Obstacle, Plan, Queue, QueueId, Routes};
 use crate::compile::{Machine, RoleId, StateId};
-use crate::engine::evidence::{EvidenceSet, Giver};
-use crate::engine::gates::{Gates, Labels, Passage};
+use crate::engine::evidence::EvidenceSet;
+use crate::engine::gates::{Gates, Labels};
 use crate::engine::rules::{AnyRules, Rules, Verb};
 use crate::engine::team::Team;
+use crate::engine::teamwork::{Post, unworked_states};
 use crate::limits::SITUATIONS_MAX;
 use crate::model::{Enforcement, Kind};
 use crate::table::Table;
@@ -18,6 +19,7 @@ pub struct Search<'a> {
     pub gates: &'a Gates,
     pub rules: &'a AnyRules,
     pub team: &'a Team,
+    pub posts: &'a Table<RoleId, Post>,
     /// Whether a lease can send a task back with its evidence.
     pub leases: bool,
 }
@@ -26,27 +28,27 @@ pub struct Search<'a> {
 /// other, and then only as far as the obstacle, which shows the author where the trouble is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Distance {
-    obstacles: u32,
+    pub obstacles: u32,
     /// Moves that finish a task on which nobody has worked.
-    shortcuts: u32,
-    moves: u32,
+    pub shortcuts: u32,
+    pub moves: u32,
     /// Steps that only give evidence.
-    errands: u32,
+    pub errands: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Situation {
-    class: ClassId,
-    state: StateId,
-    holder: Option<RoleId>,
-    evidence: EvidenceSet,
+pub struct Situation {
+    pub class: ClassId,
+    pub state: StateId,
+    pub holder: Option<RoleId>,
+    pub evidence: EvidenceSet,
 }
 
-struct Edge {
-    by: Move,
-    to: Situation,
-    cost: Distance,
-    obstacle: Option<Obstacle>,
+pub struct Edge {
+    pub by: Move,
+    pub to: Situation,
+    pub cost: Distance,
+    pub obstacle: Option<Obstacle>,
 }
 
 type Graph = BTreeMap<Situation, Vec<Edge>>;
@@ -55,10 +57,10 @@ type Graph = BTreeMap<Situation, Vec<Edge>>;
 type Measures = BTreeMap<Situation, (Distance, u32)>;
 
 /// What every situation's edges depend on.
-struct Terrain<'a> {
-    classes: &'a Table<ClassId, Labels>,
-    tracked: EvidenceSet,
-    unworked: BTreeSet<StateId>,
+pub struct Terrain<'a> {
+    pub classes: &'a Table<ClassId, Labels>,
+    pub tracked: EvidenceSet,
+    pub unworked: Table<StateId, bool>,
 }
 
 impl Search<'_> {
@@ -73,7 +75,7 @@ impl Search<'_> {
         let graph = self.explore(&Terrain {
             classes: &classes,
             tracked,
-            unworked: self.unworked_states(),
+            unworked: unworked_states(self.machine),
         })?;
         let measures = self.measure(&graph);
         let mut routes = Routes {
@@ -124,19 +126,6 @@ impl Search<'_> {
         tracked
     }
 
-    /// The waiting states that a task can reach before anyone has held it.
-    fn unworked_states(&self) -> BTreeSet<StateId> {
-        let mut unworked = BTreeSet::new();
-        let mut pending = vec![self.machine.initial];
-        while let Some(id) = pending.pop() {
-            let state = &self.machine.states[id];
-            if state.kind == Kind::Waiting && unworked.insert(id) {
-                pending.extend(state.exits.iter().map(|exit| exit.to));
-            }
-        }
-        unworked
-    }
-
     /// Starts from everywhere, because races and faults can leave a task anywhere.
     fn explore(&self, terrain: &Terrain) -> Option<Graph> {
         let mut pending = Vec::new();
@@ -174,100 +163,6 @@ impl Search<'_> {
         Some(graph)
     }
 
-    fn edges(&self, terrain: &Terrain, from: Situation) -> Vec<Edge> {
-        let mut edges = Vec::new();
-        if self.machine.states[from.state].kind.is_finished() {
-            return edges;
-        }
-        let labels = &terrain.classes[from.class];
-        for (role, declared) in self.machine.roles.entries() {
-            let staffed = self.team.is_staffed(role);
-            let in_phase = |phase| declared.phases.is_empty() || declared.phases.contains(&phase);
-            let has_task = from.holder.is_none_or(|holder| holder == role)
-                && labels.phase.is_none_or(in_phase);
-            let given =
-                from.evidence
-                    .after_giving(self.machine, from.state, Giver { role, has_task });
-            let evidence = given.intersection(terrain.tracked);
-            if staffed && evidence != from.evidence {
-                edges.push(Edge {
-                    by: Move {
-                        role,
-                        request: None,
-                    },
-                    to: Situation { evidence, ..from },
-                    cost: Distance {
-                        errands: 1,
-                        ..Distance::default()
-                    },
-                    obstacle: None,
-                });
-            }
-            for (verb, state) in self.requests(from, role).filter(|_| has_task) {
-                let passage = Passage {
-                    labels,
-                    from: from.state,
-                    to: state,
-                    evidence,
-                };
-                let obstacle = match from.holder {
-                    None if !staffed => Some(Obstacle::Unstaffed(role)),
-                    _ => self
-                        .gates
-                        .barring(self.machine, passage)
-                        .map(Obstacle::Gate),
-                };
-                let finishes = self.machine.states[state].kind == Kind::Done;
-                let holder = matches!(verb, Verb::Claim | Verb::Continue).then_some(role);
-                edges.push(Edge {
-                    by: Move {
-                        role,
-                        request: Some((verb, state)),
-                    },
-                    to: Situation {
-                        class: from.class,
-                        state,
-                        holder,
-                        evidence,
-                    },
-                    cost: Distance {
-                        obstacles: obstacle.is_some().into(),
-                        shortcuts: (finishes && terrain.unworked.contains(&from.state)).into(),
-                        moves: 1,
-                        errands: 0,
-                    },
-                    obstacle,
-                });
-            }
-        }
-        edges
-    }
-
-    /// What a role can ask for, gates aside.
-    fn requests(&self, from: Situation, role: RoleId) -> impl Iterator<Item = (Verb, StateId)> {
-        let states = &self.machine.states;
-        let here = &states[from.state];
-        // A task that was handed over into an active state is claimed where it stands.
-        let handed_over = from.holder.is_none() && here.kind == Kind::Active;
-        let in_place =
-            (handed_over && here.may_be_held_by(role)).then_some((Verb::Claim, from.state));
-        let exits = here
-            .exits
-            .iter()
-            .filter(move |exit| !handed_over && exit.to != from.state);
-        in_place.into_iter().chain(exits.filter_map(move |exit| {
-            let there = &states[exit.to];
-            let verb = match (from.holder, there.may_be_held_by(role)) {
-                (Some(_), true) => Verb::Continue,
-                (Some(_), false) => Verb::Release,
-                (None, true) => Verb::Claim,
-                (None, false) if there.kind == Kind::Active => return None,
-                (None, false) => Verb::Advance,
-            };
-            Some((verb, exit.to))
-        }))
-    }
-
     /// Dijkstra's algorithm.
     fn measure(&self, graph: &Graph) -> Measures {
         let mut arriving: BTreeMap<Situation, Vec<(Situation, &Edge)>> = BTreeMap::new();
@@ -287,7 +182,10 @@ impl Search<'_> {
             }
             measures.insert(situation, (distance, work));
             for (from, edge) in arriving.remove(&situation).unwrap_or_default() {
-                let works = edge.by.request.is_some() && situation.holder.is_some();
+                let is_active = self.machine.states[situation.state].kind == Kind::Active;
+                let works = edge.by.request.is_some()
+                    && is_active
+                    && situation.holder.is_some_and(|role| self.posts[role].works);
                 frontier.push(Reverse((
                     distance.plus(edge.cost),
                     work + u32::from(works),
@@ -322,7 +220,11 @@ impl Search<'_> {
                 .entries()
                 .filter(|(_, crew)| crew.role == offered.role)
             {
-                let queue = Queue { crew, limited };
+                let queue = Queue {
+                    crew,
+                    limited,
+                    assignee: offered.assignee,
+                };
                 queues.push(*ids.entry(queue).or_insert_with(|| {
                     let id = routes.queues.push(queue);
                     routes.crew_queues[crew].push(id);
@@ -352,7 +254,8 @@ fn plan(situation: &Situation, edges: &[Edge], measures: &Measures) -> Plan {
             errands: 0,
             ..distance
         };
-        matches!(edge.by.request, Some((Verb::Claim, _)))
+        situation.holder.is_none()
+            && matches!(edge.by.request, Some((Verb::Claim | Verb::Assign, _)))
             && through(edge).map(ignoring_errands) == Some(ignoring_errands(shortest))
     };
     for edge in edges

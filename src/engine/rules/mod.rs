@@ -57,7 +57,7 @@ pub struct Request {
     pub options: Options,
 }
 
-/// What else a call to task-graph-mcp can ask for. Simulated agents leave these as they are.
+/// What else a call can ask for. All but the assignee matter only to task-graph-mcp.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     pub force: Force,
@@ -85,6 +85,8 @@ pub enum Verb {
     Claim,
     /// Move a task without holding it, before or after.
     Advance,
+    /// Make a claim on behalf of [`Options::assignee`], or pass a task on to it.
+    Assign,
     /// Move one's own task and keep it.
     Continue,
     /// Move one's own task and let it go.
@@ -126,6 +128,10 @@ pub trait Store {
     /// Whether a blocker of the task is in a state that [`Rules::holds_back`].
     fn is_held_back(&self, task: TaskId) -> bool;
     fn has_open_children(&self, task: TaskId) -> bool;
+    /// Whether the scenario has parents offered while their children are open.
+    fn offers_parents(&self) -> bool {
+        false
+    }
     /// How many tasks are in a state.
     fn occupancy(&self, state: StateId) -> u32;
     fn can_claim_more(&self, agent: AgentId) -> bool;

@@ -37,6 +37,41 @@ impl Strict {
         self.gates.barring(store.machine(), passage)
     }
 
+    /// Drops each open descendant that has a way to be dropped, whoever holds it.
+    fn cascade(&self, store: &mut impl StoreMut, task: TaskId) {
+        let mut seen = BTreeSet::from([task]);
+        let mut descendants = store.view().children(task).to_vec();
+        while let Some(descendant) = descendants.pop() {
+            if !seen.insert(descendant) {
+                continue;
+            }
+            descendants.extend_from_slice(store.view().children(descendant));
+            let record = store.view().record(descendant);
+            let Some(state) = self.drops_to(&store.view(), descendant) else {
+                continue;
+            };
+            store.put(
+                descendant,
+                Record {
+                    state,
+                    owner: None,
+                    ..record
+                },
+            );
+        }
+    }
+
+    fn drops_to(&self, store: &impl Store, task: TaskId) -> Option<StateId> {
+        let (record, states) = (store.record(task), &store.machine().states);
+        let is_open = !record.is_absent && !states[record.state].kind.is_finished();
+        let mut exits = states[record.state].exits.iter().map(|exit| exit.to);
+        exits.find(|&to| {
+            is_open
+                && states[to].kind == Kind::Dropped
+                && self.barring(store, task, record, to).is_none()
+        })
+    }
+
     /// Finishes the parents whose last open child this was, and so on upwards.
     fn roll_up(&self, store: &mut impl StoreMut, child: TaskId) {
         let mut parents = store.view().parents(child).to_vec();
@@ -53,7 +88,11 @@ impl Strict {
     /// The nearest done state that a parent can reach with the evidence that it already has.
     fn rolls_up_to(&self, store: &impl Store, parent: TaskId) -> Option<StateId> {
         let record = store.record(parent);
-        if record.owner.is_some() || !self.ready(store, parent) {
+        if record.owner.is_some()
+            || record.is_absent
+            || store.has_open_children(parent)
+            || !self.ready(store, parent)
+        {
             return None;
         }
         let states = &store.machine().states;
@@ -82,7 +121,9 @@ impl Rules for Strict {
         let finished = store.machine().states[store.record(task).state]
             .kind
             .is_finished();
-        !finished && !store.is_held_back(task) && !store.has_open_children(task)
+        !finished
+            && !store.is_held_back(task)
+            && (!store.has_open_children(task) || store.offers_parents())
     }
 
     #[inline]
@@ -99,14 +140,21 @@ impl Rules for Strict {
         let states = &store.machine().states;
         let unless = |condition: bool, refusal| if condition { Ok(()) } else { Err(refusal) };
         let mine = record.owner == Some(caller);
-        let takes = matches!(verb, Verb::Claim | Verb::Advance);
+        let takes = matches!(verb, Verb::Claim | Verb::Advance | Verb::Assign);
 
         unless(mine || record.owner.is_none(), Refusal::Owned)?;
-        unless(record.state == from && (mine || takes), Refusal::Moved)?;
+        unless(
+            record.state == from && !record.is_absent && (mine || takes),
+            Refusal::Moved,
+        )?;
         unless(from == to || states[from].has_exit(to), Refusal::NoSuchExit)?;
         if takes || matches!(states[to].kind, Kind::Active | Kind::Done) {
             unless(!store.is_held_back(task), Refusal::Blocked)?;
-            unless(!store.has_open_children(task), Refusal::OpenChildren)?;
+            let may_start = store.offers_parents() && states[to].kind != Kind::Done;
+            unless(
+                !store.has_open_children(task) || may_start,
+                Refusal::OpenChildren,
+            )?;
         }
         let evidence = record.evidence.union(request.evidence);
         if let Some(gate) = self.barring(store, task, Record { evidence, ..record }, to) {
@@ -116,8 +164,12 @@ impl Rules for Strict {
             .occupancy_max(&states[to])
             .is_none_or(|limit| store.occupancy(to) < limit);
         unless(from == to || has_room, Refusal::StateFull)?;
+        let new_owner = request
+            .options
+            .assignee
+            .or((verb == Verb::Claim && !mine).then_some(caller));
         unless(
-            verb != Verb::Claim || mine || store.can_claim_more(caller),
+            new_owner.is_none_or(|agent| store.can_claim_more(agent)),
             Refusal::TooManyClaims,
         )
     }
@@ -127,6 +179,7 @@ impl Rules for Strict {
         let before = store.view().record(request.task);
         let owner = match request.verb {
             Verb::Claim => Some(request.caller),
+            Verb::Assign => request.options.assignee,
             Verb::Continue => before.owner,
             Verb::Advance | Verb::Release => None,
         };
@@ -137,8 +190,12 @@ impl Rules for Strict {
                 state: request.to,
                 owner,
                 evidence,
+                is_absent: false,
             },
         );
+        if store.view().machine().states[request.to].kind == Kind::Dropped {
+            self.cascade(store, request.task);
+        }
         if !store.view().parents(request.task).is_empty() {
             self.roll_up(store, request.task);
         }

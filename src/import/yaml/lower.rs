@@ -8,9 +8,10 @@ use super::document::Document;
 use super::read::Node;
 use crate::diagnostic::Diagnostic;
 use crate::model::{
-    AdvisoryDefinition, ComboDefinition, Dialect, Enforcement, GateDefinition, IgnoredKey, Keyword,
-    Kind, Mode, Moment, PhaseDefinition, PromptDefinition, RoleDefinition, RolePromptDefinition,
-    Selector, Settings, StateDefinition, TriggerDefinition, WorkflowDefinition,
+    AdvisoryDefinition, ComboDefinition, Dialect, Duties, Enforcement, GateDefinition, IgnoredKey,
+    Keyword, Kind, Mode, Moment, PhaseDefinition, PromptDefinition, RoleDefinition,
+    RolePromptDefinition, Selector, Settings, StateDefinition, TriggerDefinition,
+    WorkflowDefinition,
 };
 use crate::source::{Name, Spanned};
 
@@ -146,6 +147,7 @@ impl Lowering<'_> {
                 span,
             }),
             unblocks: None,
+            edits: false,
             exits: node
                 .names("exits")
                 .into_iter()
@@ -247,6 +249,7 @@ impl Lowering<'_> {
             limit: None,
             tags: Vec::new(),
             phases: Vec::new(),
+            duties: Duties::default(),
             can_assign: None,
             can_create_subtasks: None,
             prompts: Vec::new(),
@@ -261,6 +264,7 @@ fn settings(node: &Node) -> Settings {
         disconnect: node.text("disconnect_state"),
         blocking: blocking.map(|list| list.at_key(node.names("blocking_states"))),
         unknown_phase: enforcement(node, "unknown_phase"),
+        ..Settings::default()
     }
 }
 

@@ -37,6 +37,7 @@ fn state(kind: Kind, exits: impl IntoIterator<Item = usize>) -> State {
         origin: origin(),
     });
     State {
+        edits: false,
         name: String::new(),
         origin: origin(),
         kind,
@@ -83,6 +84,7 @@ fn machine(states: Vec<State>, evidence: Vec<Evidence>, gates: Vec<Gate>) -> Mac
         origin: origin(),
     };
     Machine {
+        practices: crate::compile::Practices::default(),
         name: Name {
             value: String::new(),
             span: origin().span,

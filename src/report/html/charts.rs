@@ -5,7 +5,7 @@
 use super::axis::Axis;
 use super::markup::{each, escape, sentence};
 use crate::compare::{Comparison, Row};
-use crate::model::{Keyword, Metric};
+use crate::model::Metric;
 use crate::report::runs::comparison_parts::{figure, figures, is_counted, row_name};
 use crate::report::runs::name;
 use crate::simulate::Estimate;
@@ -77,7 +77,7 @@ fn mean_bar(row: &Row, metric: Metric) -> Bar {
 fn card(class: &str, metric: Metric, chart: &str) -> String {
     format!(
         "<figure class=\"{class}\">\n<figcaption><h3>{metric}</h3><p>{}</p></figcaption>\n{chart}\n</figure>",
-        sentence(metric.name())
+        sentence(metric.meaning())
     )
 }
 

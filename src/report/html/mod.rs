@@ -36,7 +36,7 @@ pub fn comparison(comparison: &Comparison) -> String {
         seeds(options.seed, options.runs)
     );
     let assumed = Assumed::of(rows);
-    let charts = each(crate::compare::HEADLINE, |metric| {
+    let charts = each(Metric::HEADLINE, |metric| {
         charts::of_comparison(comparison, metric)
     });
     let reading = if comparison.has_several_sizes() {
@@ -46,7 +46,7 @@ pub fn comparison(comparison: &Comparison) -> String {
         "Each bar is a mean, and its whiskers span the mean's 95% interval. A hollow bar had \
          nothing to count."
     };
-    let table = tables::of_comparison("Metrics", rows, &crate::compare::HEADLINE);
+    let table = tables::of_comparison("Metrics", rows, &Metric::HEADLINE);
     let sections = [
         ("Metrics", card(&table)),
         (
@@ -76,7 +76,7 @@ pub fn simulation(row: &Row) -> String {
         many(simulation.runs, "simulated run"),
         seeds(simulation.seed, simulation.runs)
     );
-    let charts = each(crate::compare::HEADLINE, |metric| {
+    let charts = each(Metric::HEADLINE, |metric| {
         charts::of_simulation(row, metric)
     });
     let reading = "The whiskers span the mean's 95% interval. A hollow bar had nothing to count.";
@@ -121,8 +121,10 @@ fn charts_section(reading: &str, charts: &str) -> String {
 
 fn further_metrics(rows: &[Row]) -> String {
     let mut metrics = Metric::ALL.to_vec();
-    metrics.retain(|metric| !crate::compare::HEADLINE.contains(metric));
-    let meanings = metrics.iter().map(|it| (it.name(), it.name().to_owned()));
+    metrics.retain(|metric| !Metric::HEADLINE.contains(metric));
+    let meanings = metrics
+        .iter()
+        .map(|it| (it.name(), it.meaning().to_owned()));
     format!(
         "<details><summary>Further metrics</summary>\n{}{}</details>\n",
         tables::of_comparison("Further metrics", rows, &metrics),

@@ -39,7 +39,7 @@ pub fn of_simulation(row: &Row) -> String {
             mean_cell(row, metric),
             figure(metric, estimate.p50),
             figure(metric, estimate.p95),
-            sentence(metric.name())
+            sentence(metric.meaning())
         )
     });
     let cautions = cautions(std::slice::from_ref(row), Metric::ALL);

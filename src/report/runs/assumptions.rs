@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::columns::columns;
+use super::teamwork::{team_notes, team_rows};
 use super::{many, name, some_of};
 use crate::compile::Crew;
 use crate::engine::Setup;
@@ -70,6 +71,7 @@ pub fn text(setup: &Setup, timed: bool) -> String {
     ];
     let rows = rows
         .into_iter()
+        .chain(team_rows(setup, timed))
         .chain(notes(setup).into_iter().map(|note| ("note", note)));
     columns(
         &rows
@@ -100,6 +102,7 @@ pub fn json(setup: &Setup) -> Value {
         "work": scenario.timing.work.to_string(),
         "poll": scenario.timing.poll.to_string(),
         "faults": Value::Object(faults.collect()),
+        "teamwork": Value::Object(team_rows(setup, true).into_iter().map(|(label, text)| (label.to_owned(), text.into())).collect()),
         "notes": notes(setup),
     })
 }
@@ -177,7 +180,7 @@ fn notes(setup: &Setup) -> Vec<String> {
         ),
     ];
     let applying = notes.into_iter().filter(|&(count, _)| count > 0);
-    applying
-        .map(|(count, note)| format!("{} {note}", many(count as u64, "task")))
-        .collect()
+    let about_tasks =
+        applying.map(|(count, note)| format!("{} {note}", many(count as u64, "task")));
+    team_notes(setup).into_iter().chain(about_tasks).collect()
 }

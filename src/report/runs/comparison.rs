@@ -28,8 +28,7 @@ pub fn text(comparison: &Comparison, style: Style) -> String {
         many(comparison.options.runs, "simulated run"),
         seeds(comparison.options.seed, comparison.options.runs)
     );
-    let meanings =
-        crate::compare::HEADLINE.map(|metric| (metric.to_string(), metric.name().to_owned()));
+    let meanings = Metric::HEADLINE.map(|metric| (metric.to_string(), metric.meaning().to_owned()));
     let sections = [
         ("Assumptions", pairs(&assumed.shared)),
         ("Teams", pairs(&assumed.teams)),
@@ -72,6 +71,7 @@ fn row_json(row: &Row) -> Value {
             "first_seed": simulation.cut_short.map(|cut| cut.first_seed),
         },
         "metrics": simulation.metrics,
+        "nothing_to_count": simulation.nothing_to_count,
         "expectations": expect::of_simulation(setup, simulation),
     })
 }
@@ -108,7 +108,7 @@ fn table(comparison: &Comparison) -> String {
     let rows = &comparison.rows;
     let agents = rows.iter().map(|row| row.entry.agents().to_string());
     let mut table = vec![under(["", "agents"], agents)];
-    table.extend(crate::compare::HEADLINE.map(|metric| metric_column(rows, metric)));
+    table.extend(Metric::HEADLINE.map(|metric| metric_column(rows, metric)));
 
     let padded_width = |column: &Vec<String>| 2 + widest(column.iter());
     let taken = 2 + table.iter().map(padded_width).sum::<usize>();
@@ -118,7 +118,7 @@ fn table(comparison: &Comparison) -> String {
 
     let line = |line: usize| table.iter().map(|column| column[line].clone()).collect();
     let mut lines: Vec<Vec<_>> = (0..table[0].len()).map(line).collect();
-    let cautions = cautions(rows, &crate::compare::HEADLINE);
+    let cautions = cautions(rows, &Metric::HEADLINE);
     lines.extend(cautions.into_iter().map(|caution| vec![caution]));
     let mut alignments = vec![Align::Right; table.len()];
     alignments[0] = Align::Left;

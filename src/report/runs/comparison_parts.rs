@@ -102,7 +102,7 @@ pub fn reproduce(entry: &Entry, seed: u64) -> String {
 
 /// A metric with nothing to count has a value only by convention.
 pub fn is_counted(row: &Row, metric: Metric) -> bool {
-    row.simulation.metrics.contains_key(&metric)
+    !row.simulation.nothing_to_count.contains(&metric)
 }
 
 pub fn figure(metric: Metric, value: f64) -> String {

@@ -8,6 +8,7 @@ pub mod narration;
 pub mod replay;
 pub mod simulation;
 pub(super) mod story;
+mod teamwork;
 pub mod tests_report;
 pub mod verification;
 mod verification_scope;

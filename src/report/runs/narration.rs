@@ -1,11 +1,12 @@
 //! Steps and violations, in words.
 
-use super::name;
-use crate::compile::{GateId, StateId, TaskId, Trigger};
+use super::{name, some_of};
+use crate::compile::{GateId, RoleId, StateId, TaskId, Trigger};
 use crate::engine::{
-    Action, Actor, AgentId, Cell, Event, EvidenceSet, Hindrance, Record, Refusal, Setup, Violation,
+    Action, Actor, AgentId, Cell, Event, EvidenceSet, Hindrance, NamedCell, Omission, Record,
+    Refusal, Setup, Violation,
 };
-use crate::model::{Frequency, Scope};
+use crate::model::{Audience, Frequency, Scope};
 use crate::replay::Scene;
 
 #[derive(Clone, Copy)]
@@ -30,6 +31,10 @@ impl Narrator<'_> {
         match cell {
             Cell::StoreLock => "the store".to_owned(),
             Cell::TaskLock(task) => self.task(task),
+            Cell::Named(id) => match &self.setup.teamwork.cells[id] {
+                NamedCell::Mark(path) | NamedCell::Marker(path) => name(path),
+                NamedCell::Bundle(_, task) => self.task(*task),
+            },
         }
     }
 
@@ -70,28 +75,7 @@ impl Narrator<'_> {
             .step
             .task
             .map_or_else(String::new, |task| self.task(task));
-        let opening = match (scene.step.action, scene.step.actor) {
-            (Action::Look, _) if scene.step.task.is_none() => Some("looks for work".to_owned()),
-            (Action::Look, _) => Some(format!("picks {task}")),
-            (Action::Choose(choice), _) => Some(match choice.map(|choice| choice.target) {
-                Some(Some(state)) => format!("heads for {}", self.state(state)),
-                Some(None) => "turns to the evidence".to_owned(),
-                None => format!("finds no way on with {task}"),
-            }),
-            (Action::Stage(operation, stage), _) => {
-                let wait = self.setup.program.stages(operation)[usize::from(stage)].wait;
-                wait.map(|length| format!("waits {length}"))
-            }
-            (Action::Work, _) => Some(format!("works on {task}")),
-            (Action::StopWaiting, _) => Some(format!("looks at {task} again")),
-            (Action::Unlock | Action::Attach, _) => None,
-            (Action::Happen, Actor::Crash(_)) => Some("crashes".to_owned()),
-            (Action::Happen, Actor::Stall(_)) => Some("stalls".to_owned()),
-            (Action::Happen, Actor::Resume(_)) => Some("resumes".to_owned()),
-            (Action::Happen, Actor::Lease(_) | Actor::Hand(_)) => {
-                Some(format!("the lease on {task} ends"))
-            }
-        };
+        let opening = self.opening(scene, &task);
         // An objection that is acted on at once is told as the refusal's reason.
         let is_refused = scene
             .events
@@ -106,6 +90,82 @@ impl Narrator<'_> {
             .iter()
             .filter_map(|&event| self.event(scene, event, objection));
         opening.into_iter().chain(told).collect()
+    }
+
+    /// What the step is, where its events do not say so.
+    fn opening(self, scene: &Scene, task: &str) -> Option<String> {
+        let is_assignment = scene.events.contains(&Event::Assigned);
+        let awaited = || {
+            scene
+                .step
+                .task
+                .and_then(|task| self.setup.teamwork.extras(task).awaits)
+        };
+        let marker = || awaited().map_or_else(String::new, |cell| self.cell(Cell::Named(cell)));
+        Some(match (scene.step.actor, scene.step.action) {
+            (Actor::Lease(_), _) => format!("the lease on {task} ends"),
+            (Actor::Timebox, _) => "the time box ends".to_owned(),
+            (Actor::GiveUp(_), _) => format!("stops waiting for {}", marker()),
+            (Actor::Crash(_), _) => "crashes".to_owned(),
+            (Actor::Stall(_), _) => "stalls".to_owned(),
+            (Actor::Resume(_), _) => "resumes".to_owned(),
+            (Actor::Forget(_), _) => "loses its context".to_owned(),
+            (Actor::LoseMessage(_), _) => "misses its messages".to_owned(),
+            (Actor::IgnoreWarning(_), _) => "is warned of a mark, and goes on".to_owned(),
+            (Actor::Fail(_), _) => format!("fails at {task}"),
+            (_, Action::Omit(Omission::Update)) => {
+                format!("works on {task}, and does not report it")
+            }
+            (_, Action::Omit(Omission::Evidence)) => {
+                format!("works on {task}, and leaves no evidence")
+            }
+            (_, Action::Omit(Omission::Asking)) => "does not ask for its prompts".to_owned(),
+            (_, Action::Omit(Omission::Marking)) => "does not mark its files".to_owned(),
+            (_, Action::Look) if scene.step.task.is_none() => "looks for work".to_owned(),
+            (_, Action::Look) if is_assignment => format!("finds {task} assigned to it"),
+            (_, Action::Look) => format!("picks {task}"),
+            (_, Action::Choose(None)) => format!("finds no way on with {task}"),
+            (_, Action::Choose(Some(choice))) => match (choice.assignee, choice.target) {
+                (Some(assignee), _) => format!("chooses {}", self.agent(assignee)),
+                (None, Some(state)) => format!("heads for {}", self.state(state)),
+                (None, None) => "turns to the evidence".to_owned(),
+            },
+            (_, Action::Stage(operation, stage)) => format!(
+                "waits {}",
+                self.setup.program.stages(operation)[usize::from(stage)].wait?
+            ),
+            (_, Action::Ask) => "asks for its prompts".to_owned(),
+            (_, Action::SeeMarker) => format!("sees {}", marker()),
+            (_, Action::Work) => format!("works on {task}"),
+            (_, Action::StopWaiting) => format!("looks at {task} again"),
+            (_, Action::Attach) if scene.events.is_empty() => {
+                format!("has no new evidence for {task}")
+            }
+            (_, Action::Unlock | Action::Attach | Action::Mark | Action::Happen) => return None,
+        })
+    }
+
+    fn locking(self, cell: Cell, verbs: [&str; 3]) -> String {
+        let [lock, mark, marker] = verbs;
+        let verb = match cell {
+            Cell::Named(id) if matches!(self.setup.teamwork.cells[id], NamedCell::Mark(_)) => mark,
+            Cell::Named(_) => marker,
+            Cell::StoreLock | Cell::TaskLock(_) => lock,
+        };
+        format!("{verb} {}", self.cell(cell))
+    }
+
+    fn message(self, audience: Audience<RoleId>, assignee: Option<AgentId>, task: &str) -> String {
+        match (audience, assignee) {
+            (Audience::Assignee, Some(assignee)) => {
+                format!("tells {} to do {task}", self.agent(assignee))
+            }
+            (Audience::Role(role), _) => format!(
+                "tells every {}",
+                name(&self.setup.machine().roles[role].name)
+            ),
+            (Audience::All | Audience::Assignee, _) => "tells everyone".to_owned(),
+        }
     }
 
     fn event(self, scene: &Scene, event: Event, objection: Option<Refusal>) -> Option<String> {
@@ -154,7 +214,7 @@ impl Narrator<'_> {
             Event::Locked {
                 cell,
                 taken_from: None,
-            } => format!("locks {}", self.cell(cell)),
+            } => self.locking(cell, ["locks", "marks", "writes"]),
             Event::Locked {
                 cell,
                 taken_from: Some(holder),
@@ -165,13 +225,23 @@ impl Narrator<'_> {
                     self.cell(cell)
                 )
             }
-            Event::Unlocked(cell) => format!("unlocks {}", self.cell(cell)),
+            Event::Unlocked(cell) => self.locking(cell, ["unlocks", "unmarks", "removes"]),
             Event::Refused(hindrance) => {
                 format!("is refused: {}", self.hindrance(hindrance, objection))
             }
             Event::Took(_) => format!("believes it holds {task}"),
             Event::Abandoned(_) => format!("gives {task} up"),
-            Event::Objected(_) | Event::Witnessed(_) | Event::Ended(_) | Event::Violated(_) => {
+            Event::Sent(audience, assignee) => self.message(audience, assignee, &task),
+            Event::FellAsleep => "finds none, and waits for a message".to_owned(),
+            Event::Created(new) => format!("creates {}", self.task(new)),
+            Event::Assigned
+            | Event::Rang(_)
+            | Event::Started { .. }
+            | Event::TimedOut
+            | Event::Objected(_)
+            | Event::Witnessed(_)
+            | Event::Ended(_)
+            | Event::Violated(_) => {
                 return None;
             }
         })
@@ -180,6 +250,7 @@ impl Narrator<'_> {
     fn record(self, record: Record, teller: Option<AgentId>) -> String {
         let state = self.state(record.state);
         match record.owner {
+            _ if record.is_absent => "gone".to_owned(),
             None => state,
             owner if owner == teller => format!("{state}, mine"),
             Some(owner) => format!("{state}, {}'s", self.agent(owner)),
@@ -232,16 +303,39 @@ impl Narrator<'_> {
             Violation::SecondCompletion(task) => {
                 format!("{} is completed a second time.", self.task(task))
             }
-            Violation::StartedEarly(task) => {
+            Violation::StartedEarly(task, blocker) => {
+                let blocker = blocker.map_or_else(
+                    || "a blocker of its parent".to_owned(),
+                    |blocker| self.task(blocker),
+                );
                 format!(
-                    "Work starts on {}, although one of its blockers has never finished.",
+                    "Work starts on {}, although {blocker} has never finished.",
                     self.task(task)
                 )
             }
-            Violation::LostUpdate(task) => format!(
-                "A write to {} is undone by a write to another task.",
-                self.task(task)
+            Violation::LostUpdate { lost, by } => format!(
+                "The write to {} is undone by the write to {}.",
+                self.task(lost),
+                self.task(by)
             ),
+            Violation::Untold(agent, state) => format!(
+                "{} works in {} without the prompts that were meant for it.",
+                self.agent(agent),
+                self.state(state)
+            ),
+            Violation::ReportedEarly => {
+                let watched = self
+                    .setup
+                    .scenario
+                    .circumstances
+                    .watched
+                    .iter()
+                    .map(|&task| self.task(task));
+                format!(
+                    "Whoever watches {} takes the work for finished, and other tasks are still open.",
+                    some_of(watched)
+                )
+            }
             Violation::Own(id) => {
                 let property = &self.setup.scenario.properties[id];
                 let is_now = if property.frequency == Frequency::Never {
@@ -260,10 +354,16 @@ impl Narrator<'_> {
                 self.task(task),
                 self.gate(gate)
             ),
-            Violation::StateOverLimit(state) => format!(
-                "More tasks are in {} than its limit allows.",
-                self.state(state)
-            ),
+            Violation::StateOverLimit(state) => {
+                let limit = self.setup.machine().states[state]
+                    .limit
+                    .as_ref()
+                    .map_or(0, |limit| limit.value);
+                format!(
+                    "More tasks are in {} than its limit of {limit}.",
+                    self.state(state)
+                )
+            }
             Violation::AgentOverLimit(agent) => format!(
                 "{} owns more tasks than its role's limit allows.",
                 self.agent(agent)

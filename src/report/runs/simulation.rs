@@ -84,6 +84,7 @@ impl Report<'_> {
                 "first_seed": simulation.cut_short.map(|cut| cut.first_seed),
             },
             "metrics": simulation.metrics,
+        "nothing_to_count": simulation.nothing_to_count,
             "expectations": expect::of_simulation(self.setup, simulation),
         })
     }
@@ -117,13 +118,26 @@ impl Report<'_> {
                 .map(str::to_owned)
                 .to_vec(),
         ];
+        let nothing_to_count = &self.simulation.nothing_to_count;
         for (&metric, estimate) in &self.simulation.metrics {
+            if nothing_to_count.contains(&metric) && !Metric::HEADLINE.contains(&metric) {
+                continue;
+            }
             let figures = [estimate.mean, estimate.ci95, estimate.p50, estimate.p95];
-            let mut cells = figures.map(|figure| format!("{figure:.*}", decimals(metric)));
+            let mut cells = figures.map(|figure| format!("{figure:.*}", metric.decimals()));
             if self.simulation.runs == 1 {
                 "-".clone_into(&mut cells[1]);
             }
-            rows.push([vec![metric.to_string()], cells.to_vec()].concat());
+            let remark = nothing_to_count
+                .contains(&metric)
+                .then(|| "nothing to count".to_owned());
+            rows.push(
+                [metric.to_string()]
+                    .into_iter()
+                    .chain(cells)
+                    .chain(remark)
+                    .collect(),
+            );
         }
         let unfinished = self.simulation.violations.contains_key(&Checked::FINISHES)
             || self.simulation.cut_short.is_some();
@@ -240,14 +254,6 @@ fn continues(one: &Finding, next: &Finding) -> bool {
             .counterexample
             .steps
             .starts_with(&one.counterexample.steps)
-}
-
-fn decimals(metric: Metric) -> usize {
-    match metric {
-        Metric::WallClock => 1,
-        Metric::TasksFinished | Metric::DoubleClaims | Metric::Refusals => 2,
-        Metric::CoordinationOverhead | Metric::ReworkRate => 3,
-    }
 }
 
 pub(super) fn expectations_text(judged: &[Judged], style: Style) -> String {

@@ -28,7 +28,7 @@ pub struct Story<'a> {
 }
 
 struct Row {
-    /// The number of its last step.
+    /// The number of its first step.
     number: usize,
     /// Absent for the store's own doing.
     agent: Option<AgentId>,
@@ -54,7 +54,12 @@ impl<'a> Story<'a> {
             let waits = Waits::new(narrator, &playback.world);
             story.subjects = waits.causes.iter().map(|&(task, _)| task).collect();
             story.ending = waits.sentences(narrator, &playback.world);
-            if waits.causes.iter().any(|(_, wait)| *wait == Wait::Retries) {
+            if waits.causes.iter().any(|(_, wait)| {
+                matches!(
+                    wait,
+                    Wait::Retries | Wait::OutlastsLease | Wait::HalfWritten
+                )
+            }) {
                 story.length = end_of_second_try(scenes);
             }
         } else if let Some(violation) = playback
@@ -85,7 +90,7 @@ impl<'a> Story<'a> {
         let mut table = vec![self.heading(&actors)];
         table.extend(head.iter().flat_map(|row| self.lines(row, &actors)));
         if let Some(last) = left_out.checked_sub(1) {
-            let skipped = gap[last].number - head.last().map_or(0, |row| row.number);
+            let skipped = gap[last + 1].number - gap[0].number;
             table.push(vec![format!("… {} …", many(skipped as u64, "more step"))]);
         }
         table.extend(tail.iter().flat_map(|row| self.lines(row, &actors)));
@@ -135,13 +140,13 @@ impl<'a> Story<'a> {
         }) {
             let agent = episode[0].step.actor.agent(self.playback.setup);
             if let Some(summary) = self.summary(episode) {
-                number += episode.len();
                 rows.push(Row {
-                    number,
+                    number: number + 1,
                     agent,
                     phrases: vec![summary],
                     spells: 1,
                 });
+                number += episode.len();
                 continue;
             }
             for scene in episode {
@@ -238,7 +243,7 @@ fn merge_spells(mut rows: Vec<Row>) -> Vec<Row> {
     rows.dedup_by(|next, kept| {
         let merges = next.spells > 0 && kept.spells > 0;
         if merges {
-            (kept.number, kept.spells) = (next.number, kept.spells + next.spells);
+            kept.spells += next.spells;
         }
         merges
     });

@@ -45,6 +45,33 @@ impl Waits {
     }
 }
 
+fn lacking(narrator: Narrator, task: TaskId) -> String {
+    let (scenario, crews) = (&narrator.setup.scenario, &narrator.setup.team.crews);
+    let definition = &scenario.graph.tasks[task].definition;
+    let list = |names: &[String], joint| {
+        names
+            .iter()
+            .map(|each| name(each))
+            .collect::<Vec<_>>()
+            .join(joint)
+    };
+    let through = if crews.iter().all(|crew| crew.reaches_store) {
+        &[]
+    } else {
+        &scenario.protocol.through[..]
+    };
+    let demands = [
+        list(through, " or "),
+        list(&definition.needs, " and "),
+        list(&definition.wants, " or "),
+    ];
+    demands
+        .into_iter()
+        .filter(|demand| !demand.is_empty())
+        .collect::<Vec<_>>()
+        .join(", and ")
+}
+
 fn sentence(narrator: Narrator, world: &World, task: TaskId, wait: &Wait) -> String {
     let machine = narrator.setup.machine();
     let role = |&role: &RoleId| name(&machine.roles[role].name);
@@ -67,17 +94,20 @@ fn sentence(narrator: Narrator, world: &World, task: TaskId, wait: &Wait) -> Str
             holder,
         } => {
             let fate = match world.health[*holder] {
-                Health::Crashed => "held when it crashed",
-                Health::Up | Health::Stalled => "holds and does not give back",
+                _ if holder == waiter => "it never gave back".to_owned(),
+                Health::Crashed => format!("{} held when it crashed", narrator.agent(*holder)),
+                Health::Up | Health::Stalled => {
+                    format!("{} holds and does not give back", narrator.agent(*holder))
+                }
             };
             let purpose = if *cell == Cell::StoreLock {
-                format!(", to go on with {}", narrator.task(task))
+                format!("To go on with {}, ", narrator.task(task))
             } else {
                 String::new()
             };
-            let (waiter, holder) = (narrator.agent(*waiter), narrator.agent(*holder));
             format!(
-                "{waiter} waits for the lock on {}{purpose}, which {holder} {fate}.",
+                "{purpose}{} waits for the lock on {}, which {fate}.",
+                narrator.agent(*waiter),
                 narrator.cell(*cell)
             )
         }
@@ -100,7 +130,7 @@ fn sentence(narrator: Narrator, world: &World, task: TaskId, wait: &Wait) -> Str
         }
         Wait::Roles(roles) => {
             let roles = roles.iter().map(role).collect::<Vec<_>>().join(" or ");
-            format!("{place} for a free {roles} that is able to do it.")
+            format!("{place} for a free {roles}.")
         }
         Wait::Unstaffed(missing) => {
             format!("{place} for a {}, and the team has none.", role(missing))
@@ -108,6 +138,38 @@ fn sentence(narrator: Narrator, world: &World, task: TaskId, wait: &Wait) -> Str
         Wait::Room(state) => format!(
             "{place} for room in {}, which is at its limit.",
             narrator.state(*state)
+        ),
+        Wait::Marker(marker) => format!(
+            "{place} for {}, which is never written.",
+            narrator.cell(Cell::Named(*marker))
+        ),
+        Wait::Mark(file, agent) => format!(
+            "{place} for {}, which {} has left marked.",
+            narrator.cell(Cell::Named(*file)),
+            narrator.agent(*agent)
+        ),
+        Wait::Asleep(agent) => format!(
+            "{place} for {}, which waits for a message and does not poll.",
+            narrator.agent(*agent)
+        ),
+        Wait::LostLetter(agent) => format!(
+            "{place} for {}, which never acts on the message that assigned it.",
+            narrator.agent(*agent)
+        ),
+        Wait::Keeper(agent) => format!(
+            "{place} for {}, which has the tasks that go with it.",
+            narrator.agent(*agent)
+        ),
+        Wait::Incapable => format!(
+            "{place}, and no agent that could take it has {}.",
+            lacking(narrator, task)
+        ),
+        Wait::ParentNotListed => {
+            format!("{place}: the store lists no task that has children, and has not rolled it up.")
+        }
+        Wait::OutlastsLease => format!(
+            "{} is tried again and again, and each time its work outlasts the lease.",
+            narrator.task(task)
         ),
         Wait::NotListed => format!("{place}, and the store does not list it as ready work."),
         Wait::NoRoute => format!("{place}, from where the agents have no way to a done state."),

@@ -7,6 +7,7 @@ mod condition;
 mod protocol;
 mod scenario;
 mod tasks;
+mod teamwork;
 mod values;
 mod workflow;
 
@@ -43,6 +44,18 @@ const SINGLE: &[Rule] = &[
     Rule::work,
     Rule::poll,
     Rule::faults,
+    Rule::timebox,
+    Rule::marks,
+    Rule::staff,
+    Rule::assign,
+    Rule::create,
+    Rule::wake,
+    Rule::prompts,
+    Rule::created_by,
+    Rule::awaits,
+    Rule::escapes,
+    Rule::merge,
+    Rule::resolve,
 ];
 
 pub fn definitions(tree: &Tree, text: &str, errors: &mut Errors) -> Definitions {

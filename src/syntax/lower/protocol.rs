@@ -15,6 +15,11 @@ impl Lower<'_> {
             heartbeat: None,
             claim: None,
             update: None,
+            assign: None,
+            create: None,
+            wake: None,
+            prompts: None,
+            through: Vec::new(),
         };
         for (clause, item) in self.clauses(item.items()) {
             match clause.rule {
@@ -22,6 +27,11 @@ impl Lower<'_> {
                 Rule::lease => protocol.lease = self.duration(clause),
                 Rule::heartbeat => protocol.heartbeat = self.duration(clause),
                 Rule::claim => protocol.claim = Some(clause.spanned(self.steps(item))),
+                Rule::assign => protocol.assign = Some(clause.spanned(self.steps(item))),
+                Rule::create => protocol.create = Some(clause.spanned(self.steps(item))),
+                Rule::wake => protocol.wake = Some(super::teamwork::wake(clause)),
+                Rule::prompts => protocol.prompts = clause.keyword(),
+                Rule::through => protocol.through.extend(self.labels(clause)),
                 Rule::update => protocol.update = Some(clause.spanned(self.steps(item))),
                 other => unreachable!("{other:?} is not a clause of a protocol"),
             }
@@ -53,6 +63,7 @@ impl Lower<'_> {
             },
             Rule::unlock => Step::Unlock(clause.keyword()?),
             Rule::wait => Step::Wait(self.duration(clause)?.value),
+            Rule::tell => Step::Tell(self.audience(clause)?),
             Rule::atomic => Step::Atomic(self.steps(item)),
             other => unreachable!("{other:?} is not a step"),
         })

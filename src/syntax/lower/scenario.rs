@@ -2,7 +2,8 @@
 
 use super::Lower;
 use crate::model::{
-    AgentsDefinition, ExpectationDefinition, Fault, FaultBudget, ScenarioDefinition, TaskSource,
+    AgentsDefinition, CircumstancesDefinition, ExpectationDefinition, Fault, FaultBudget,
+    ScenarioDefinition, TaskSource,
 };
 use crate::source::Spanned;
 use crate::syntax::grammar::Rule;
@@ -25,6 +26,7 @@ impl Lower<'_> {
             work: None,
             poll: None,
             faults: None,
+            circumstances: CircumstancesDefinition::default(),
             expectations: Vec::new(),
             properties: Vec::new(),
         };
@@ -46,7 +48,7 @@ impl Lower<'_> {
                 Rule::faults => scenario.faults = Some(self.faults(clause)),
                 Rule::property => scenario.properties.extend(self.property(clause)),
                 Rule::expect => scenario.expectations.extend(self.expectation(clause)),
-                other => unreachable!("{other:?} is not a clause of a scenario"),
+                _ => self.circumstance(clause, &mut scenario.circumstances),
             }
         }
         Some(scenario)
@@ -80,6 +82,9 @@ impl Lower<'_> {
             match clause.rule {
                 Rule::step => scenario.step = self.duration(clause),
                 Rule::work => scenario.work = self.duration(clause),
+                Rule::resolve => {
+                    scenario.circumstances.resolve = self.duration(clause).map(|range| range.value)
+                }
                 Rule::poll => scenario.poll = self.duration(clause),
                 other => unreachable!("{other:?} is not a clause of `timing`"),
             }

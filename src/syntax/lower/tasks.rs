@@ -53,6 +53,7 @@ impl Lower<'_> {
             needs: Vec::new(),
             wants: Vec::new(),
             files: Vec::new(),
+            markers: None,
         };
         let mut children = Vec::new();
         for (clause, item) in self.clauses(item.items()) {
@@ -61,6 +62,20 @@ impl Lower<'_> {
                 Rule::after => {
                     let blocks = |blocker: &Name| edge(Relation::Blocks, blocker, blocker.span);
                     graph.edges.extend(self.names(clause).iter().map(blocks));
+                }
+                Rule::created_by => graph.edges.extend(
+                    self.name(clause)
+                        .map(|creator| edge(Relation::Creates, &creator, creator.span)),
+                ),
+                Rule::signals => task
+                    .markers
+                    .get_or_insert_default()
+                    .signals
+                    .extend(self.labels(clause)),
+                Rule::awaits => {
+                    let markers = task.markers.get_or_insert_default();
+                    markers.awaits = self.labels(clause).next();
+                    markers.timeout = self.duration(clause).map(|timeout| timeout.value);
                 }
                 Rule::task_phase => task.phase = self.labels(clause).next(),
                 Rule::points => task.points = self.count(clause, u32::MAX).map(|count| count.value),
@@ -79,7 +94,7 @@ impl Lower<'_> {
     }
 
     /// Names that refer to nothing, and so need no place.
-    fn labels(&mut self, clause: &Node) -> impl Iterator<Item = String> + use<> {
+    pub(super) fn labels(&mut self, clause: &Node) -> impl Iterator<Item = String> + use<> {
         self.names(clause).into_iter().map(|name| name.value)
     }
 }

@@ -2,9 +2,9 @@
 
 use super::Lower;
 use crate::model::{
-    AdvisoryDefinition, ComboDefinition, Dialect, Enforcement, EvidenceDefinition, GateDefinition,
-    Mode, PhaseDefinition, PromptDefinition, RoleDefinition, RolePromptDefinition, Settings,
-    StateDefinition, TriggerDefinition, WorkflowDefinition,
+    AdvisoryDefinition, ComboDefinition, Dialect, Duties, Enforcement, EvidenceDefinition,
+    GateDefinition, Mode, PhaseDefinition, PromptDefinition, RoleDefinition, RolePromptDefinition,
+    Settings, StateDefinition, TriggerDefinition, WorkflowDefinition,
 };
 use crate::source::{Span, Spanned};
 use crate::syntax::error;
@@ -47,7 +47,7 @@ impl Lower<'_> {
                 Rule::evidence => flow.evidence.extend(self.evidence(mode, clause, item)),
                 Rule::gate => flow.gates.extend(self.gate(clause, item)),
                 Rule::advisory => flow.advisories.extend(self.advisory(mode, clause, item)),
-                other => unreachable!("{other:?} is not a clause of a workflow"),
+                _ => self.practice(clause, &mut flow.settings.practices),
             }
         }
         Some(flow)
@@ -71,12 +71,14 @@ impl Lower<'_> {
             exits: exits.map_or_else(Vec::new, |exits| self.selectors(exits)),
             by: Vec::new(),
             limit: None,
+            edits: false,
             prompts: Vec::new(),
         };
         for (clause, _) in self.clauses(item.items()) {
             match clause.rule {
                 Rule::by => state.by.extend(self.names(clause)),
                 Rule::limit => state.limit = self.count(clause, u32::MAX),
+                Rule::edits => state.edits = true,
                 Rule::on => state.prompts.extend(self.prompt(clause)),
                 other => unreachable!("{other:?} is not a clause of a state"),
             }
@@ -148,6 +150,7 @@ impl Lower<'_> {
             limit: None,
             tags: Vec::new(),
             phases: Vec::new(),
+            duties: Duties::default(),
             can_assign: None,
             can_create_subtasks: None,
             prompts: Vec::new(),
@@ -166,7 +169,7 @@ impl Lower<'_> {
                     key: self.name(clause)?,
                     text: self.string(clause)?,
                 }),
-                other => unreachable!("{other:?} is not a clause of a role"),
+                _ => self.duty(clause, &mut role.duties),
             }
         }
         Some(role)

@@ -12,6 +12,7 @@ impl Server {
         let (task, view) = (request.task, store.view());
         let before = view.record(task);
         let after = Record {
+            is_absent: false,
             state: to,
             owner: owner_after(&view, request, to),
             evidence: before.evidence.union(request.evidence),

@@ -1,0 +1,202 @@
+//! Work that one agent hands to another, and the messages that go with it.
+
+use super::rules::Store;
+use super::store::{Turn, View};
+use super::world::{Attention, Hand, Letter};
+use super::{AgentId, Event, HandId, Health, Observer};
+use crate::compile::{RoleId, TaskId};
+use crate::model::{Audience, Delivery};
+
+impl<'a> View<'a> {
+    /// Whether an agent of the role could be given any more. A lead cannot see that one is down.
+    pub fn has_room_in(&self, role: RoleId) -> bool {
+        self.setup.team.members[role]
+            .iter()
+            .any(|&agent| self.spare_hands(agent) > 0)
+    }
+
+    fn spare_hands(&self, agent: AgentId) -> usize {
+        (self.setup.claims_max[agent] as usize).saturating_sub(self.world.index.due[agent].len())
+    }
+
+    /// The agents of a role to whom the hand could assign its task.
+    pub fn assignees(
+        &self,
+        id: HandId,
+        hand: &Hand,
+        role: RoleId,
+    ) -> impl Iterator<Item = AgentId> + use<'a> {
+        let (view, task) = (*self, hand.task);
+        let own = &self.setup.team.agents[self.setup.team.hands[id].agent];
+        // Where the store keeps no owner, the message is the only sign that a task has gone out.
+        let has_gone_out = !hand.holds
+            && !self.setup.program.assign_writes()
+            && self.world.tasks[task].letter.to.is_some();
+        let is_fit = move |&agent: &AgentId| {
+            let on_the_way = own
+                .hands()
+                .filter(|&other| other != id && view.world.hands[other].assignee == Some(agent));
+            let crew = &view.setup.team.crews[view.setup.team.agents[agent].crew];
+            let is_able = if view.setup.teamwork.posts[role].works {
+                crew.can_do(task)
+            } else {
+                crew.reaches_store
+            };
+            view.spare_hands(agent) > on_the_way.count()
+                && is_able
+                && view.bundle_admits(agent, task)
+        };
+        self.setup.team.members[role]
+            .iter()
+            .copied()
+            .filter(move |_| !has_gone_out)
+            .filter(is_fit)
+    }
+
+    /// Whether no other agent of the same role keeps the bundle that the task belongs to.
+    #[inline]
+    pub fn bundle_admits(&self, agent: AgentId, task: TaskId) -> bool {
+        let bundles = self.setup.teamwork.extras(task).bundles.iter();
+        let mut keepers = bundles.filter(|(role, _)| *role == self.setup.team.agents[agent].role);
+        // A lease is what tells the others that an agent is gone.
+        let is_gone = |keeper| {
+            self.world.health[keeper] == Health::Crashed
+                && self.setup.scenario.protocol.lease.is_some()
+        };
+        keepers.all(|&(_, cell)| {
+            self.world.cells[cell].is_none_or(|keeper| keeper == agent || is_gone(keeper))
+        })
+    }
+
+    /// The assignments that an agent would find if it looked.
+    pub fn assignments(&self, agent: AgentId) -> impl Iterator<Item = TaskId> + use<'a> {
+        let view = *self;
+        self.world.index.due[agent]
+            .iter()
+            .copied()
+            .filter(move |&task| view.is_assignment(agent, task))
+    }
+
+    pub fn is_assignment(&self, agent: AgentId, task: TaskId) -> bool {
+        let (team, polls) = (
+            &self.setup.team,
+            self.setup.scenario.protocol.wake.by_polling,
+        );
+        let is_listed = polls && self.record(task).owner == Some(agent);
+        self.setup.teamwork.posts[team.agents[agent].role].is_assigned
+            && (is_listed || self.world.tasks[task].letter == Letter::unread(agent))
+            && self
+                .world
+                .hands_on(task)
+                .all(|hand| team.hands[hand].agent != agent)
+    }
+
+    pub fn has_mail(&self, agent: AgentId) -> bool {
+        let mut due = self
+            .setup
+            .teamwork
+            .assigns
+            .then(|| &self.world.index.due[agent])
+            .into_iter()
+            .flatten();
+        self.world.attention[agent] == Attention::Rung
+            || due.any(|&task| self.world.tasks[task].letter == Letter::unread(agent))
+    }
+}
+
+impl<O: Observer> Turn<'_, O> {
+    pub fn read_assignment(&mut self, id: HandId) {
+        let (agent, hand) = (self.setup.team.hands[id].agent, self.world.hands[id]);
+        if self.world.tasks[hand.task].letter.to == Some(agent) {
+            self.world.tasks[hand.task].letter.is_read = true;
+        }
+        self.tell(Event::Assigned);
+        if self.setup.program.assign_writes() && !self.look().still_owns(id) {
+            return self.let_go(id);
+        }
+        self.take(id);
+        // The assigner wrote this version on the agent's behalf.
+        self.world.hands[id].notes = self.setup.program.notes_of_holder;
+        if self.look().works_in(id, hand.state) {
+            self.miss_prompts(id);
+            self.start_work(id);
+        } else {
+            self.choose(id);
+        }
+    }
+
+    /// Somebody else made the move into the hand's state, and may have got its prompts.
+    pub fn miss_prompts(&mut self, id: HandId) {
+        let hand = &mut self.world.hands[id];
+        hand.is_untold = self.setup.scenario.protocol.prompts == Delivery::Caller
+            && self.setup.teamwork.prompts[hand.state] > 0;
+    }
+
+    #[inline]
+    pub fn keep_bundle(&mut self, agent: AgentId, task: TaskId) {
+        for &(role, cell) in &self.setup.teamwork.extras(task).bundles {
+            if role == self.setup.team.agents[agent].role {
+                self.world.cells[cell] = Some(agent);
+            }
+        }
+    }
+
+    pub fn send(&mut self, id: HandId, audience: Audience<RoleId>) {
+        let (team, hand) = (&self.setup.team, self.world.hands[id]);
+        self.tell(Event::Sent(audience, hand.assignee));
+        match (audience, hand.assignee) {
+            (Audience::Assignee, Some(assignee)) => {
+                self.world.set_letter(hand.task, Letter::unread(assignee));
+                if !self.setup.program.assign_writes() {
+                    self.keep_bundle(assignee, hand.task);
+                    self.world.hands[id].holds = false;
+                }
+                self.ring(assignee);
+            }
+            (Audience::Assignee, None) => {}
+            (Audience::Role(role), _) => team.members[role]
+                .iter()
+                .for_each(|&agent| self.ring(agent)),
+            (Audience::All, _) => team.agents.ids().for_each(|agent| self.ring(agent)),
+        }
+    }
+
+    fn ring(&mut self, agent: AgentId) {
+        if self.setup.scenario.protocol.wake.by_messages {
+            self.tell(Event::Rang(agent));
+            if self.world.attention[agent] == Attention::Asleep {
+                self.world.attention[agent] = Attention::Rung;
+            }
+        }
+    }
+
+    /// An agent that is done with a task frees its place in the mailbox, and looks for more.
+    pub fn put_letter_away(&mut self, agent: AgentId, task: TaskId) {
+        if self.world.tasks[task].letter
+            == (Letter {
+                to: Some(agent),
+                is_read: true,
+            })
+        {
+            self.world.set_letter(task, Letter::default());
+        }
+        if self.world.attention[agent] != Attention::Deaf {
+            self.world.attention[agent] = Attention::Awake;
+        }
+    }
+
+    /// Its messages count as read, and it has seen none of them.
+    pub fn lose_mail(&mut self, agent: AgentId) {
+        if self.world.attention[agent] == Attention::Rung {
+            self.world.attention[agent] = Attention::Asleep;
+        }
+        for task in self
+            .world
+            .tasks
+            .iter_mut()
+            .filter(|task| task.letter.to == Some(agent))
+        {
+            task.letter.is_read = true;
+        }
+    }
+}

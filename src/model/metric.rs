@@ -1,0 +1,83 @@
+//! What `simulate` measures in each run.
+
+use super::define_keywords;
+
+define_keywords! {
+    Metric as "metric" {
+        WallClock = "wall_clock_s",
+        MergeConflicts = "merge_conflicts",
+        PromptCompliance = "prompt_compliance",
+        CoordinationOverhead = "coordination_overhead",
+        ReworkRate = "rework_rate",
+        TasksFinished = "tasks_finished",
+        DoubleClaims = "double_claims",
+        Refusals = "refusals",
+        AgentsUsed = "agents_used",
+        CycleTime = "cycle_time_s",
+        Throughput = "throughput_per_h",
+        WorkInProgress = "work_in_progress",
+        MisdirectedPrompts = "misdirected_prompts",
+        FileWait = "file_wait_s",
+        EscapedEdits = "escaped_edits",
+        CarriedOver = "carried_over",
+        MarkerWait = "marker_wait_s",
+        Timeouts = "timeouts",
+    }
+}
+
+impl Metric {
+    /// The metrics by which workflows are compared.
+    pub const HEADLINE: [Self; 5] = [
+        Self::WallClock,
+        Self::MergeConflicts,
+        Self::PromptCompliance,
+        Self::CoordinationOverhead,
+        Self::ReworkRate,
+    ];
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::WallClock => "seconds from the start to the last completion",
+            Self::MergeConflicts => "files that another agent changed while one was editing them",
+            Self::PromptCompliance => {
+                "the share of the prompts meant for a task's holder that reached it"
+            }
+            Self::CoordinationOverhead => {
+                "the share of the agents' busy time that is not work: store steps, and waiting with a task"
+            }
+            Self::ReworkRate => {
+                "the share of the work that repeats earlier work or resolves a conflict"
+            }
+            Self::TasksFinished => "tasks that are done or dropped at the end",
+            Self::DoubleClaims => "times that an agent took a task which another believed it held",
+            Self::Refusals => "operations that ended in a refusal",
+            Self::AgentsUsed => "agents that worked on at least one task",
+            Self::CycleTime => "mean seconds from the first work on a task to its completion",
+            Self::Throughput => "tasks worked on and completed in an hour",
+            Self::WorkInProgress => "mean number of tasks that are begun and not yet completed",
+            Self::MisdirectedPrompts => {
+                "prompts that landed with a caller and were meant for another agent"
+            }
+            Self::FileWait => "seconds that agents waited for files which others had marked",
+            Self::EscapedEdits => {
+                "spells of work that edited the shared tree instead of their worktree"
+            }
+            Self::CarriedOver => "times that the end of a time box interrupted a task",
+            Self::MarkerWait => "seconds that agents waited for marker files",
+            Self::Timeouts => "waits for a marker file that were given up",
+        }
+    }
+
+    /// How many decimals are worth showing.
+    pub fn decimals(self) -> usize {
+        match self {
+            Self::WallClock
+            | Self::CycleTime
+            | Self::Throughput
+            | Self::FileWait
+            | Self::MarkerWait => 1,
+            Self::PromptCompliance | Self::CoordinationOverhead | Self::ReworkRate => 3,
+            _ => 2,
+        }
+    }
+}

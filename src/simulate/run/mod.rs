@@ -1,0 +1,367 @@
+//! One run: the clock decides who acts next, and the dice decide how.
+
+mod interruptions;
+
+use std::collections::BTreeMap;
+
+use super::agenda::{Agenda, Time};
+use super::dice::Dice;
+use super::meter::Readings;
+use super::race::Races;
+use super::sleepers::{Alarm, Sleepers};
+use super::strikes::Strikes;
+use super::trees::{Moment, Trees};
+use super::watch::Watch;
+use crate::compile::TaskId;
+use crate::engine::{
+    self, Activity, Actor, Checked, HandId, NamedStep, Offers, Pace, Pick, Setup, World,
+};
+use crate::model::{DurationRange, Fault, PickPolicy};
+use crate::replay::steps_max;
+
+pub struct Outcome<'a> {
+    /// The properties that it violated, and the `sometimes` that came true.
+    pub seen: &'a [Checked],
+    /// It reached the limit on steps.
+    pub cut_short: bool,
+    pub steps: u64,
+    pub metrics: Readings,
+}
+
+/// Keeps its memory from one run to the next.
+pub struct Runner<'a> {
+    setup: &'a Setup,
+    start: &'a World,
+    /// How many steps a run takes when nothing goes wrong, roughly.
+    steps_expected: u64,
+    steps_max: u64,
+    /// Whether anything but the agents' own steps is ever due.
+    has_interruptions: bool,
+    world: World,
+    dice: Dice,
+    agenda: Agenda,
+    sleepers: Sleepers,
+    strikes: Strikes,
+    races: Races,
+    trees: Option<Trees>,
+    watch: Watch<'a>,
+    end_of_timebox: Option<Time>,
+    /// What is left of the spells of work that the end of a time box cut short.
+    carried_work: BTreeMap<TaskId, u64>,
+    steps: u64,
+    /// The steps that were not faults or timeouts. Faults are planned by this count.
+    own_steps: u64,
+    record: Option<Vec<(Time, NamedStep)>>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(setup: &'a Setup, start: &'a World) -> Self {
+        let open = setup
+            .tasks
+            .entries()
+            .filter(|&(task, _)| !start.tasks[task].ever_finished);
+        let periods: u64 = open.map(|(_, task)| u64::from(task.work_periods)).sum();
+        Self {
+            setup,
+            start,
+            steps_expected: periods * (setup.program.all_stages().count() as u64 + 2),
+            steps_max: steps_max(setup),
+            has_interruptions: setup.scenario.protocol.lease.is_some()
+                || setup.teamwork.has_timeouts
+                || setup.machine().practices.timebox.is_some()
+                || setup.budget(Fault::Stall) > 0,
+            world: start.clone(),
+            dice: Dice::new(0),
+            agenda: Agenda::default(),
+            sleepers: Sleepers::new(setup),
+            strikes: Strikes::default(),
+            races: Races::default(),
+            trees: Trees::new(setup),
+            watch: Watch::new(setup),
+            end_of_timebox: None,
+            carried_work: BTreeMap::new(),
+            steps: 0,
+            own_steps: 0,
+            record: None,
+        }
+    }
+
+    pub fn record(mut self, seed: u64) -> Vec<(Time, NamedStep)> {
+        self.record = Some(Vec::new());
+        self.run(seed);
+        self.record.unwrap_or_default()
+    }
+
+    pub fn run(&mut self, seed: u64) -> Outcome<'_> {
+        self.reset(seed);
+        while self.steps < self.steps_max && self.advance() {
+            if self.watch.futility.is_hopeless(self.setup, &self.world) {
+                break;
+            }
+        }
+        let cut_short = self.steps >= self.steps_max;
+        if !cut_short && !engine::is_finished(&self.world) {
+            self.watch.see(Checked::FINISHES);
+        }
+        Outcome {
+            seen: &self.watch.seen,
+            cut_short,
+            steps: self.steps,
+            metrics: self.watch.meter.read(self.setup, &self.world),
+        }
+    }
+
+    fn reset(&mut self, seed: u64) {
+        self.world.clone_from(self.start);
+        self.dice = Dice::new(seed);
+        self.agenda.clear();
+        self.sleepers.clear();
+        self.strikes
+            .plan(self.setup, self.steps_expected, &mut self.dice);
+        self.races
+            .plan(self.setup, self.steps_expected, &mut self.dice);
+        self.trees.iter_mut().for_each(Trees::clear);
+        self.watch.clear();
+        self.end_of_timebox = self
+            .setup
+            .machine()
+            .practices
+            .timebox
+            .map(|(timebox, _)| timebox.length.millis);
+        self.carried_work.clear();
+        (self.steps, self.own_steps) = (0, 0);
+        engine::observe_start(self.setup, &self.world, &mut self.watch);
+        for hand in self.world.hands.ids() {
+            let time = self.time_of_next_step(hand);
+            self.agenda.add(time, hand);
+        }
+    }
+
+    /// Does whatever is due next. Gives false when nothing is.
+    #[inline]
+    fn advance(&mut self) -> bool {
+        let next = self.agenda.next();
+        if !(self.has_interruptions && self.interrupt(next.map(|(time, _)| time))) {
+            match next {
+                Some((time, hand)) => {
+                    self.watch.now = time;
+                    self.give_turn(hand);
+                }
+                None if self.races.is_holding() => self.end_race(),
+                None => return false,
+            }
+        }
+        if std::mem::take(&mut self.watch.stirred) {
+            self.wake();
+        }
+        true
+    }
+
+    /// Deals with the hand at the head of the agenda.
+    #[inline]
+    fn give_turn(&mut self, hand: HandId) {
+        let (setup, now) = (self.setup, self.watch.now);
+        let picks = engine::picks(setup, &self.world, Actor::Hand(hand));
+        if picks > 0
+            && let Some(later) = self.put_off(hand)
+        {
+            self.agenda.replace_next(later, hand);
+            self.follow_race(hand);
+        } else if self.strikes.is_due(self.own_steps) && self.strike(hand) {
+            self.watch.stirred = true;
+        } else if picks == 0 {
+            self.agenda.remove_next();
+            self.sleepers.add(setup, &self.world, hand, now);
+            self.follow_race(hand);
+        } else if self
+            .races
+            .holds(setup, &self.world, hand, self.own_steps, &mut self.dice)
+        {
+            self.agenda.remove_next();
+            self.watch.timers.stop(now);
+        } else {
+            self.take_own_step(hand, picks);
+        }
+    }
+
+    #[inline]
+    fn take_own_step(&mut self, hand: HandId, picks: Pick) {
+        let (task, activity) = (self.world.hands[hand].task, self.world.hands[hand].activity);
+        if self.has_interruptions && activity.polls() {
+            self.end_wait(hand);
+        }
+        let pick = self.pick(hand, picks);
+        self.own_steps += 1;
+        self.step(Actor::Hand(hand), pick);
+        let time = self.time_of_next_step(hand);
+        self.agenda.replace_next(time, hand);
+        let halted = std::mem::take(&mut self.watch.halted);
+        if self.races.is_holding() {
+            // A look that fails has run into the held agent's half-written record.
+            let task = self
+                .races
+                .contested_task()
+                .filter(|_| activity == Activity::Looking)
+                .unwrap_or(task);
+            self.end_race_if_over(halted.then_some(task));
+        }
+    }
+
+    #[inline]
+    fn pick(&mut self, hand: HandId, picks: Pick) -> Pick {
+        if picks > 1 && self.world.hands[hand].activity == Activity::Looking {
+            let offers = Offers::new(self.setup, &self.world, hand);
+            if let Some(pick) = self
+                .races
+                .contested_task()
+                .and_then(|task| offers.pick_for(task))
+            {
+                return pick;
+            }
+            if self.setup.scenario.pick == PickPolicy::First {
+                return offers.first();
+            }
+        }
+        self.dice.below(picks.into()) as Pick
+    }
+
+    #[inline]
+    fn step(&mut self, actor: Actor, pick: Pick) {
+        if let Some(record) = &mut self.record {
+            record.push((
+                self.watch.now,
+                NamedStep::new(self.setup, &self.world, actor, pick),
+            ));
+        }
+        self.steps += 1;
+        self.watch.futility.begin_step(&self.world, actor);
+        engine::step(self.setup, &mut self.world, actor, pick, &mut self.watch);
+    }
+
+    #[inline(always)]
+    fn time_of_next_step(&mut self, hand: HandId) -> Time {
+        let timing = &self.setup.scenario.timing;
+        let length = match engine::pace(self.setup, &self.world, hand) {
+            Pace::Instant => 0,
+            Pace::Store => self.dice.millis(timing.step),
+            Pace::Pause(range) => self.dice.millis(range),
+            Pace::Work(range) => return self.end_of_work(hand, range),
+        };
+        if self.has_interruptions && self.world.hands[hand].activity == Activity::Awaiting {
+            self.begin_wait(hand);
+        }
+        self.watch.meter.coordinate(length);
+        let rest = if self.watch.futility.take_repeat() {
+            self.dice.millis(timing.poll)
+        } else {
+            0
+        };
+        self.watch.now.saturating_add(length + rest)
+    }
+
+    #[inline]
+    fn end_of_work(&mut self, hand: HandId, range: DurationRange) -> Time {
+        let (task, now) = (self.world.hands[hand].task, self.watch.now);
+        let work = self.carried_work.remove(&task).unwrap_or_else(|| {
+            let work = self.dice.millis(range);
+            self.watch.meter.work(task, work);
+            work
+        });
+        if let Some(beat) = self.watch.timers.last_heartbeat(work) {
+            self.renew_lease(hand, beat);
+        }
+        let due = now.saturating_add(work);
+        if let Some(trees) = &mut self.trees {
+            let (dice, meter) = (&mut self.dice, &mut self.watch.meter);
+            trees.begin(
+                hand,
+                due,
+                &mut Moment {
+                    setup: self.setup,
+                    world: &self.world,
+                    now,
+                    dice,
+                    meter,
+                },
+            );
+        }
+        due
+    }
+
+    /// When to try again a step that the engine allows, but for which it is too soon: work whose
+    /// merge has conflicts, or taking a lock that has not gone stale yet.
+    #[inline]
+    fn put_off(&mut self, hand: HandId) -> Option<Time> {
+        let (setup, world, now) = (self.setup, &self.world, self.watch.now);
+        let (dice, Watch { meter, timers, .. }) = (&mut self.dice, &mut self.watch);
+        if let Some(trees) = &mut self.trees
+            && world.hands[hand].activity == Activity::Working
+        {
+            return trees.end(
+                hand,
+                &mut Moment {
+                    setup,
+                    world,
+                    now,
+                    dice,
+                    meter,
+                },
+            );
+        }
+        if !timers.locks_go_stale {
+            return None;
+        }
+        let patience = engine::stale_locks(setup, world, hand)
+            .map(|(cell, patience)| timers.patience_left(cell, patience, now));
+        let left = patience.max().filter(|&left| left > 0)?;
+        let delay = left.min(dice.millis(setup.scenario.timing.poll)).max(1);
+        meter.coordinate(delay);
+        Some(now.saturating_add(delay))
+    }
+
+    /// Tells a race that the hand has had to stop and wait.
+    #[inline]
+    fn follow_race(&mut self, hand: HandId) {
+        if self.races.is_holding() {
+            self.end_race_if_over(self.world.hands[hand].task());
+        }
+    }
+
+    fn end_race_if_over(&mut self, halted: Option<TaskId>) {
+        if self.races.is_over(self.setup, &self.world, halted) {
+            self.end_race();
+        }
+    }
+
+    fn end_race(&mut self) {
+        self.watch.timers.restart(self.watch.now);
+        if let Some(hand) = self.races.release() {
+            self.agenda.add(self.watch.now, hand);
+        }
+    }
+
+    #[inline]
+    fn wake(&mut self) {
+        let Watch {
+            now,
+            meter,
+            timers,
+            rung,
+            ..
+        } = &mut self.watch;
+        let (setup, world, now) = (self.setup, &self.world, *now);
+        let mut alarm = Alarm {
+            setup,
+            world,
+            now,
+            agenda: &mut self.agenda,
+            dice: &mut self.dice,
+            meter,
+        };
+        self.sleepers.wake(&mut alarm);
+        while let Some(agent) = rung.pop() {
+            Sleepers::ring(agent, &mut alarm);
+        }
+        timers.review(setup, world, now);
+    }
+}
