@@ -28,6 +28,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "protocols/compare-and-swap.wf",
     "protocols/lease.wf",
     "protocols/fenced-lease.wf",
+    "scenarios/benchmark.wf",
     "scenarios/dag-race.wf",
 ];
 
