@@ -27,8 +27,6 @@ pub struct Entry {
     pub label: String,
     /// What `simulate` must be asked to make the same runs.
     pub request: Request,
-    /// The size of team that `--agents` asked for. A workflow may have no place for so many.
-    pub agents_asked: Option<u64>,
     pub setup: Setup,
 }
 
@@ -47,7 +45,6 @@ impl Entry {
     pub fn new(request: Request, setup: Setup) -> Self {
         Self {
             label: setup.machine().name.value.clone(),
-            agents_asked: request.agents.as_deref().and_then(sizes::total),
             request,
             setup,
         }
@@ -55,6 +52,11 @@ impl Entry {
 
     pub fn agents(&self) -> u64 {
         self.setup.team.agents.len() as u64
+    }
+
+    /// A workflow may have no place for so many agents, or need more.
+    pub fn agents_asked(&self) -> u64 {
+        self.setup.scenario.agents_asked.unwrap_or(self.agents())
     }
 }
 

@@ -27,13 +27,6 @@ pub fn teams(agents: Option<&str>) -> Result<Vec<Option<String>>, String> {
     Ok(sizes.iter().map(|size| Some(size.to_string())).collect())
 }
 
-/// How many agents a team such as `5` or `worker=2,reviewer=1` has.
-pub fn total(team: &str) -> Option<u64> {
-    let count = |entry: &str| entry.rsplit('=').next()?.trim().parse::<u64>().ok();
-    team.split(',')
-        .try_fold(0_u64, |sum, entry| sum.checked_add(count(entry)?))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -50,7 +43,6 @@ mod tests {
     #[test]
     fn a_team_with_roles_is_no_list() {
         assert_eq!(read("3,reviewer=1").unwrap(), ["3,reviewer=1"]);
-        assert_eq!(total("3,reviewer=1"), Some(4));
     }
 
     #[test]

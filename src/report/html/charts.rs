@@ -6,7 +6,7 @@ use super::axis::Axis;
 use super::markup::{each, escape, sentence};
 use crate::compare::{Comparison, Row};
 use crate::model::Metric;
-use crate::report::runs::comparison_parts::{figure, figures, is_counted, row_name};
+use crate::report::runs::comparison_parts::{caveat, figure, figures, is_counted, row_name};
 use crate::report::runs::name;
 use crate::simulate::Estimate;
 
@@ -141,14 +141,14 @@ fn panel(rows: &[Row], metric: Metric, axis: Axis) -> String {
             "point hollow"
         };
         let mut marks = format!(
-            "<circle class=\"{class}\" cy=\"{middle:.1}\" r=\"3.5\"/>\
-             <path class=\"interval\" d=\"M-5 {low:.1}h10M0 {low:.1}V{high:.1}M-5 {high:.1}h10\"/>"
+            "<path class=\"interval\" d=\"M-4 {low:.1}h8M0 {low:.1}V{high:.1}M-4 {high:.1}h8\"/>\
+             <circle class=\"{class}\" cy=\"{middle:.1}\" r=\"3.5\"/>"
         );
         if rows.len() <= LABELLED_MAX || index == 0 || index == rows.len() - 1 {
             marks += &format!(
                 "<text class=\"figure\" y=\"{:.1}\">{}</text><text y=\"118\">{}</text>",
                 high - 8.0,
-                figure(metric, mean),
+                figure(metric, mean) + caveat(row, metric),
                 row.entry.agents()
             );
         }
@@ -159,7 +159,6 @@ fn panel(rows: &[Row], metric: Metric, axis: Axis) -> String {
     format!(
         "<div><h4>{label}</h4><svg height=\"136\" role=\"img\">\
          <title>{metric} of {label} against team size, on a scale from 0 to {top}</title>\
-         <line class=\"grid\" x2=\"100%\" y1=\"{TOP}\" y2=\"{TOP}\"/>\
          <line class=\"base\" x2=\"100%\" y1=\"{BASE}\" y2=\"{BASE}\"/>\n{lines}{points}\
          <text x=\"50%\" y=\"132\">agents</text></svg></div>",
         top = axis.top

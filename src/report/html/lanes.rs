@@ -32,7 +32,7 @@ pub struct Span {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Incident {
     Fault,
-    LeaseEnded,
+    Timeout,
     Violation,
 }
 
@@ -149,7 +149,18 @@ impl Recorder<'_> {
             }
             (_, Some(agent)) => {
                 self.catch_up(agent);
-                setup.team.agents[agent].hands().next()
+                step.actor
+                    .hand()
+                    .or(setup.team.agents[agent].hands().next())
+            }
+            (Actor::Timebox, _) => {
+                // It may take any task out of an agent's hands.
+                setup
+                    .team
+                    .agents
+                    .ids()
+                    .for_each(|agent| self.catch_up(agent));
+                None
             }
             (_, None) => None,
         };
@@ -160,7 +171,7 @@ impl Recorder<'_> {
         let narrator = Narrator { setup };
         let incident = match step.actor {
             actor if engine::is_fault(actor) => Some(Incident::Fault),
-            Actor::Lease(_) => Some(Incident::LeaseEnded),
+            Actor::Lease(_) | Actor::GiveUp(_) | Actor::Timebox => Some(Incident::Timeout),
             _ => None,
         };
         if let Some(incident) = incident {

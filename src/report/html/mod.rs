@@ -35,7 +35,7 @@ pub fn comparison(comparison: &Comparison) -> String {
         many(options.runs, "simulated run"),
         seeds(options.seed, options.runs)
     );
-    let assumed = Assumed::of(rows);
+    let assumed = Assumed::of(comparison);
     let charts = each(Metric::HEADLINE, |metric| {
         charts::of_comparison(comparison, metric)
     });
@@ -55,7 +55,11 @@ pub fn comparison(comparison: &Comparison) -> String {
         ),
         (
             "Assumptions",
-            card(&(tables::definitions(&assumed.shared) + &tables::definitions(&assumed.teams))),
+            format!(
+                "<div class=\"card halves\">\n{}{}</div>\n",
+                tables::definitions(&assumed.shared),
+                tables::definitions(&assumed.teams)
+            ),
         ),
         ("Properties", violations::violations(rows)),
         ("Timelines", timelines(rows)),

@@ -6,10 +6,15 @@ use crate::model::{Keyword, Metric};
 use crate::report::runs::comparison_parts::{cautions, figure, figures};
 use crate::report::runs::name;
 
+/// A value without a label belongs to the label before it.
 pub fn definitions(pairs: &[(impl AsRef<str>, String)]) -> String {
     let items = each(pairs, |(label, value)| {
         let (label, value) = (escape(label.as_ref()), escape(value));
-        format!("<dt>{label}</dt><dd>{value}</dd>")
+        if label.is_empty() {
+            format!("<dd>{value}</dd>")
+        } else {
+            format!("<dt>{label}</dt><dd>{value}</dd>")
+        }
     });
     format!("<dl>\n{items}</dl>\n")
 }
@@ -21,8 +26,9 @@ pub fn of_comparison(title: &str, rows: &[Row], metrics: &[Metric]) -> String {
     let lines = each(rows, |row| {
         let cells = metrics.iter().map(|&metric| mean_cell(row, metric));
         format!(
-            "<tr><th scope=\"row\">{}</th><td>{}</td>{}</tr>",
+            "<tr><th scope=\"row\">{}{}</th><td>{}</td>{}</tr>",
             escape(&name(&row.entry.label)),
+            flag(row),
             row.entry.agents(),
             cells.collect::<String>()
         )
@@ -43,7 +49,19 @@ pub fn of_simulation(row: &Row) -> String {
         )
     });
     let cautions = cautions(std::slice::from_ref(row), Metric::ALL);
-    table("Metrics", ["metric", "mean", "median", "p95"], &lines) + &notes(&cautions)
+    table(
+        "Metrics",
+        ["metric", "mean", "median", "p95", "meaning"],
+        &lines,
+    ) + &notes(&cautions)
+}
+
+/// The figures of a row that broke a property should not be read without knowing so.
+fn flag(row: &Row) -> String {
+    match row.simulation.violations.len() {
+        0 => String::new(),
+        count => format!(" <small class=\"bad\">{count} violated</small>"),
+    }
 }
 
 fn notes(notes: &[String]) -> String {

@@ -31,7 +31,7 @@ pub fn legend() -> String {
         (band("stalled"), "stalled"),
         (band("crashed"), "crashed"),
         (mark(Incident::Fault), "fault"),
-        (mark(Incident::LeaseEnded), "timeout"),
+        (mark(Incident::Timeout), "timeout"),
         (mark(Incident::Violation), "violation"),
     ];
     let keys = each(keys, |(shape, meaning)| {
@@ -169,7 +169,7 @@ impl Drawing<'_> {
         format!(
             "<svg class=\"span\" x=\"{x:.3}%\" y=\"4\" width=\"{width:.3}%\" height=\"18\"><g>\
              <title>{}, {} to {}</title><rect class=\"{class}\" width=\"100%\" height=\"18\"/>\
-             <text x=\"4\" y=\"13\">{}</text></g></svg>",
+             <text x=\"6\" y=\"13\">{}</text></g></svg>",
             escape(&about),
             clock(span.start),
             clock(span.end),
@@ -188,7 +188,8 @@ impl Drawing<'_> {
 
     fn mark(&self, mark: &Mark) -> String {
         format!(
-            "<svg x=\"{:.3}%\"><g><title>{}: {}</title>{}</g></svg>",
+            "<svg x=\"{:.3}%\"><g><title>{}: {}</title>\
+             <g transform=\"translate(0 -3) scale(0.75)\">{}</g></g></svg>",
             self.percent(mark.time),
             clock(mark.time),
             escape(&mark.text),
@@ -201,7 +202,7 @@ impl Drawing<'_> {
 fn symbol(incident: Incident) -> &'static str {
     match incident {
         Incident::Fault => "<path class=\"fault\" d=\"M0 5l8 15h-16z\"/>",
-        Incident::LeaseEnded => "<circle class=\"timeout\" cy=\"13\" r=\"5\"/>",
+        Incident::Timeout => "<circle class=\"timeout\" cy=\"13\" r=\"5\"/>",
         Incident::Violation => {
             "<path class=\"violation\" d=\"M0 3l9 10-9 10-9-10z\"/>\
              <path class=\"bang\" d=\"M0 8v6m0 2v2\"/>"

@@ -17,7 +17,7 @@ const TABLE_WIDTH_MAX: usize = 100;
 const LABEL_WIDTH_MIN: usize = 12;
 
 pub fn text(comparison: &Comparison, style: Style) -> String {
-    let assumed = Assumed::of(&comparison.rows);
+    let assumed = Assumed::of(comparison);
     let title = format!(
         "{}{}, {} for each row, {}",
         comparison
@@ -63,7 +63,7 @@ fn row_json(row: &Row) -> Value {
     json!({
         "workflow": entry.label,
         "agents": entry.agents(),
-        "agents_asked": entry.agents_asked,
+        "agents_asked": entry.agents_asked(),
         "setup": assumptions::json(setup),
         "properties": setup.properties().map(property).collect::<Map<_, _>>(),
         "inconclusive": {

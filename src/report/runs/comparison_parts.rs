@@ -1,19 +1,23 @@
 //! What the text of a comparison and its page both say.
 
-use super::{Tone, assumptions, command, grouped, many, name, some_of};
-use crate::compare::{Entry, Row};
+use std::collections::BTreeSet;
+use std::iter::{once, repeat};
+
+use super::{Tone, assumptions, command, grouped, many, name};
+use crate::compare::{Comparison, Entry, Row};
 use crate::engine::{Checked, Setup};
 use crate::expect;
 use crate::model::Metric;
 use crate::report::plain;
 
 const NOTHING_TO_COUNT: &str = "*";
+const UNFINISHED: &str = "†";
 
 /// The assumptions of a comparison, as labels and values.
 pub struct Assumed {
     /// What is the same in every row.
     pub shared: Vec<(String, String)>,
-    /// How each row was staffed, and whatever else sets it apart.
+    /// How each workflow was staffed, and whatever else sets it apart. Its first line has its name.
     pub teams: Vec<(String, String)>,
 }
 
@@ -26,18 +30,22 @@ pub struct Finding {
 }
 
 impl Assumed {
-    pub fn of(rows: &[Row]) -> Self {
-        let all: Vec<_> = rows.iter().map(|row| assumed(&row.entry)).collect();
-        let mut shared = all.first().cloned().unwrap_or_default();
-        shared.retain(|pair| all.iter().all(|own| own.contains(pair)));
-        let team = |(row, own): (&Row, &Vec<(String, String)>)| {
-            let own = own.iter().filter(|pair| !shared.contains(pair));
-            let own = own.map(|(label, value)| format!("; {label}: {value}"));
-            let text = staffing(&row.entry) + &own.collect::<String>();
-            (name(&row.entry.label), text)
-        };
-        let mut teams: Vec<_> = rows.iter().zip(&all).map(team).collect();
-        teams.dedup();
+    pub fn of(comparison: &Comparison) -> Self {
+        let mut all = comparison.rows.iter().map(|row| assumed(&row.entry));
+        let mut shared = all.next().unwrap_or_default();
+        all.for_each(|own| shared.retain(|pair| own.contains(pair)));
+
+        let mut teams = Vec::new();
+        for rows in comparison.by_workflow() {
+            let own = rows.iter().flat_map(|row| assumed(&row.entry));
+            let own = own.filter(|pair| !shared.contains(pair));
+            let mut lines: Vec<_> = rows.iter().map(|row| staffing(&row.entry)).collect();
+            lines.extend(own.map(|(label, value)| format!("{label}: {value}")));
+            let mut seen = BTreeSet::new();
+            lines.retain(|line| seen.insert(line.clone()));
+            let labels = once(name(&rows[0].entry.label)).chain(repeat(String::new()));
+            teams.extend(labels.zip(lines));
+        }
         Self { shared, teams }
     }
 }
@@ -72,17 +80,19 @@ fn staffing(entry: &Entry) -> String {
     let rows = assumption_rows(&entry.setup);
     let agents = rows.iter().find(|(label, _)| label == "agents");
     let crews = agents.and_then(|(_, text)| text.rsplit_once(", "));
-    crews.map_or("", |(crews, _picking)| crews).to_owned() + &asked(entry)
-}
-
-fn asked(entry: &Entry) -> String {
-    let asked = entry.agents_asked.filter(|&asked| asked != entry.agents());
-    asked.map_or_else(String::new, |asked| format!(" ({asked} asked for)"))
+    crews.map_or("", |(crews, _picking)| crews).to_owned()
 }
 
 pub fn row_name(entry: &Entry) -> String {
-    let agents = many(entry.agents(), "agent");
-    format!("{} with {agents}{}", name(&entry.label), asked(entry))
+    let text = format!(
+        "{} with {}",
+        name(&entry.label),
+        many(entry.agents(), "agent")
+    );
+    match entry.agents_asked() {
+        asked if asked == entry.agents() => text,
+        asked => format!("{text} ({asked} asked for)"),
+    }
 }
 
 pub fn seeds(first: u64, runs: u64) -> String {
@@ -106,15 +116,23 @@ pub fn is_counted(row: &Row, metric: Metric) -> bool {
 }
 
 pub fn figure(metric: Metric, value: f64) -> String {
-    let decimals = match metric {
-        Metric::WallClock => 1,
-        Metric::CoordinationOverhead | Metric::ReworkRate => 3,
-        _ => 2,
-    };
-    format!("{value:.decimals$}")
+    format!("{value:.*}", metric.decimals())
 }
 
-/// A mean, and its interval or the mark that `cautions` explains.
+fn is_unfinished(Row { simulation, .. }: &Row) -> bool {
+    simulation.violations.contains_key(&Checked::FINISHES) || simulation.cut_short.is_some()
+}
+
+/// Keeps a team that got stuck early from passing for the fastest. `cautions` explains it.
+pub fn caveat(row: &Row, metric: Metric) -> &'static str {
+    if metric == Metric::WallClock && is_unfinished(row) {
+        UNFINISHED
+    } else {
+        ""
+    }
+}
+
+/// A mean, and its interval with the marks that `cautions` explains.
 pub fn figures(row: &Row, metric: Metric) -> (String, String) {
     let estimate = row.simulation.metrics[&metric];
     let interval = if is_counted(row, metric) {
@@ -122,7 +140,10 @@ pub fn figures(row: &Row, metric: Metric) -> (String, String) {
     } else {
         NOTHING_TO_COUNT.to_owned()
     };
-    (figure(metric, estimate.mean), interval)
+    (
+        figure(metric, estimate.mean),
+        interval + caveat(row, metric),
+    )
 }
 
 /// What a reader must know before trusting these figures.
@@ -137,14 +158,14 @@ pub fn cautions(rows: &[Row], metrics: &[Metric]) -> Vec<String> {
     if rows.iter().any(|row| row.simulation.runs == 1) {
         cautions.push("One run gives no interval.".to_owned());
     }
-    let is_unfinished = |Row { simulation, .. }: &&Row| {
-        simulation.violations.contains_key(&Checked::FINISHES) || simulation.cut_short.is_some()
-    };
-    let unfinished: Vec<_> = rows.iter().filter(is_unfinished).collect();
-    if !unfinished.is_empty() {
-        let names = some_of(unfinished.iter().map(|row| row_name(&row.entry)));
-        cautions.push(format!("Some runs did not finish: {names}."));
-        cautions.push("For those, `wall_clock_s` is not the time that the work takes.".to_owned());
+    if rows.iter().any(|row| {
+        metrics
+            .iter()
+            .any(|&metric| !caveat(row, metric).is_empty())
+    }) {
+        cautions.push(format!(
+            "{UNFINISHED} Some runs did not finish, so this is not the time that the work takes."
+        ));
     }
     cautions
 }

@@ -1,7 +1,10 @@
 //! The engine, through `simulate`, `verify` and `replay`.
 
 mod behaviour;
+mod compare;
+mod expect;
 mod generated;
+mod html;
 mod library;
 mod peers;
 mod properties;
