@@ -19,7 +19,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn machine(&self) -> Value {
-        let machine = self.machine;
+        let (machine, practices) = (self.machine, self.machine.practices);
         json!({
             "format": 1,
             "name": machine.name.value,
@@ -32,6 +32,15 @@ impl Writer<'_> {
             "initial": machine.states[machine.initial].name,
             "disconnect": machine.states[machine.disconnect].name,
             "unknown_phase": machine.unknown_phase,
+            "timebox": practices.timebox.map(|(timebox, origin)| json!({
+                "length_ms": timebox.length.millis,
+                "pause_ms": timebox.pause.millis,
+                "origin": self.origin(origin),
+            })),
+            "marks": practices.marks.map(|(marks, origin)| {
+                json!({ "kind": marks, "origin": self.origin(origin) })
+            }),
+            "worktrees": practices.worktrees.map(|origin| json!({ "origin": self.origin(origin) })),
             "states": list(machine.states.iter(), |state| self.state(state)),
             "phases": list(machine.phases.iter(), |phase| {
                 json!({ "name": phase.name, "origin": self.origin(phase.origin) })
@@ -51,6 +60,7 @@ impl Writer<'_> {
             "unblocks": state.unblocks,
             "by": self.role_names(&state.holders),
             "limit": value(&state.limit),
+            "edits": state.edits,
             "exits": list(&state.exits, |exit| {
                 json!({ "to": self.machine.states[exit.to].name, "origin": self.origin(exit.origin) })
             }),
@@ -59,6 +69,7 @@ impl Writer<'_> {
     }
 
     fn role(&self, role: &Role) -> Value {
+        let duties = &role.duties;
         json!({
             "name": role.name,
             "description": role.description,
@@ -66,6 +77,11 @@ impl Writer<'_> {
             "limit": value(&role.limit),
             "tags": role.tags,
             "phases": list(&role.phases, |&phase| json!(self.machine.phases[phase].name)),
+            "assigns_to": self.role_names(&duties.assigns),
+            "owns_subtree": duties.owns_subtree,
+            "batches_files": duties.batches_files,
+            "releases_parents": duties.releases_parents,
+            "staff": duties.staffing.map(|staff| json!({ "count": staff.count, "per": staff.per })),
             "can_assign": value(&role.can_assign),
             "can_create_subtasks": value(&role.can_create_subtasks),
             "origin": self.origin(role.origin),

@@ -3,8 +3,12 @@
 mod diagram;
 mod dot;
 mod json;
+#[cfg(test)]
+#[path = "../../tests/suite/language/meaning.rs"]
+mod meaning;
 mod mermaid;
 mod part;
+mod teamwork;
 #[cfg(test)]
 mod tests;
 mod translation;
@@ -15,6 +19,7 @@ pub use dot::dot;
 pub use json::json;
 pub use mermaid::mermaid;
 pub use part::Part;
+pub use teamwork::{duty_clauses, practice_clauses};
 pub use translation::Translation;
 pub use wf::wf;
 pub use yaml::yaml;

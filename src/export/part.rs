@@ -1,5 +1,6 @@
 //! What is translated into YAML or `.wf`: a whole machine, or what an overlay added to one.
 
+use super::teamwork::practice_clauses;
 use crate::compile::{Machine, Origin, StateId};
 use crate::model::{Selector, WorkflowDefinition};
 use crate::table::{Id, Table};
@@ -40,6 +41,11 @@ impl<'a> Part<'a> {
 
     pub(super) fn has(self, origin: Origin) -> bool {
         self.base.is_none() || origin.overlay.is_some()
+    }
+
+    pub(super) fn practices(self) -> Vec<String> {
+        let own = practice_clauses(self.machine).filter(|&(_, origin)| self.has(origin));
+        own.map(|(clause, _)| clause).collect()
     }
 
     /// A row as it was before the overlay, if it was there.

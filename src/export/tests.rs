@@ -10,6 +10,7 @@ use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
+use super::meaning::comparable;
 use super::{Part, Translation};
 use crate::compile::{self, Lineage, Machine};
 use crate::diagnostic::Diagnostic;
@@ -81,23 +82,7 @@ impl Workbench {
         let required: Vec<_> = gates.map(|gate| gate["requires"][0].clone()).collect();
         let evidence = value["evidence"].as_array_mut().unwrap();
         evidence.retain(|evidence| required.contains(&evidence["name"]));
-        forget_origins(&mut value);
-        let lists = value.as_object_mut().unwrap().values_mut();
-        for list in lists.filter_map(Value::as_array_mut) {
-            list.sort_by_cached_key(Value::to_string);
-        }
-        value
-    }
-}
-
-fn forget_origins(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(forget_origins),
-        Value::Object(fields) => {
-            fields.shift_remove("origin");
-            fields.values_mut().for_each(forget_origins);
-        }
-        _ => {}
+        comparable(value)
     }
 }
 

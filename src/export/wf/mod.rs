@@ -4,8 +4,10 @@ mod layout;
 
 use std::collections::BTreeMap;
 
-use self::layout::{block, item, list, tall_block};
+pub(super) use self::layout::list;
+use self::layout::{block, item, tall_block};
 use super::part::{Part, appended, reachable};
+use super::teamwork::duty_clauses;
 use super::translation::{Caveats, Translation};
 use crate::compile::{Advisory, Gate, Machine, Occasion, PhaseId, RoleId, StateId, Trigger};
 use crate::model::{Enforcement, Kind, RuleSet};
@@ -88,6 +90,7 @@ impl Writer<'_> {
         if self.part.base.is_none() && machine.unknown_phase != Enforcement::Warn {
             items.push(format!("unknown-phase {}", machine.unknown_phase));
         }
+        items.extend(self.part.practices());
         items
     }
 
@@ -119,6 +122,9 @@ impl Writer<'_> {
                 holders.iter().map(|&id| &machine.roles[id].name),
             ));
             clauses.extend(limit(&state.limit, before.map(|it| &it.limit)));
+            if state.edits && before.is_none_or(|it| !it.edits) {
+                clauses.push("edits".to_owned());
+            }
             clauses.extend(self.prompts.remove(&Owner::State(id)).unwrap_or_default());
             if state.origin.inherited && !is_reachable[id] && before.is_none() {
                 items.push("# One of the server's default states.".to_owned());
@@ -165,6 +171,7 @@ impl Writer<'_> {
             if role.pulls && before.is_none_or(|it| !it.pulls) {
                 clauses.push("pulls".to_owned());
             }
+            clauses.extend(duty_clauses(machine, role, before));
             clauses.extend(limit(&role.limit, before.map(|it| &it.limit)));
             clauses.extend(list(
                 "tags",

@@ -6,6 +6,7 @@ use super::File;
 use super::states::state_names;
 use crate::compile::{Evidence, Machine, Occasion, Role, State};
 use crate::export::part::{Part, reachable};
+use crate::export::teamwork::duty_clauses;
 use crate::export::translation::Caveats;
 use crate::model::{Enforcement, Kind, RuleSet};
 use crate::source::Spanned;
@@ -24,6 +25,7 @@ impl File<'_> {
     pub(super) fn note_what_is_not_enforced(&mut self) {
         note_states(self.part, &mut self.caveats);
         note_roles(self.part, &mut self.caveats);
+        note_teamwork(self.part, &mut self.caveats);
         note_evidence(self.part, &mut self.caveats);
     }
 
@@ -224,6 +226,26 @@ fn note_roles(part: Part, caveats: &mut Caveats) {
             .filter(|role| !part.has(role.origin))
             .map(|role| &*role.name),
     );
+}
+
+fn note_teamwork(part: Part, caveats: &mut Caveats) {
+    let machine = part.machine;
+    caveats.about(
+        "the server has no setting for these, so only a prompt can ask for them",
+        part.practices().iter().map(String::as_str),
+    );
+    let editing = setting(part, |machine| &machine.states, |state| state.edits);
+    caveats.about(
+        "the server does not know where files are changed, despite `edits` in",
+        editing.map(|state| &*state.name),
+    );
+    for (id, role) in machine.roles.entries() {
+        let duties = duty_clauses(machine, role, part.before(|base| &base.roles, id));
+        caveats.about(
+            &format!("nothing enforces these clauses of the role `{}`", role.name),
+            duties.iter().map(String::as_str),
+        );
+    }
 }
 
 fn note_evidence(part: Part, caveats: &mut Caveats) {

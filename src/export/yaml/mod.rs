@@ -73,11 +73,12 @@ impl File<'_> {
         let roles = self.part.machine.roles.iter();
         for role in roles.filter(|role| self.part.has(role.origin)) {
             let flag = |flag: &Option<Spanned<bool>>| flag.as_ref().map(|flag| flag.value);
+            let assigns = (!role.duties.assigns.is_empty()).then_some(true);
             self.root["roles"][&role.name] = without_blanks(json!({
                 "description": role.description,
                 "tags": role.tags,
                 "max_claims": role.limit.as_ref().map(|limit| limit.value),
-                "can_assign": flag(&role.can_assign),
+                "can_assign": flag(&role.can_assign).or(assigns),
                 "can_create_subtasks": flag(&role.can_create_subtasks),
             }));
         }

@@ -2,6 +2,7 @@
 
 mod diagrams;
 mod examples;
+mod meaning;
 mod server;
 mod standard;
 mod translation;

@@ -1,7 +1,8 @@
 //! `compile --emit yaml|wf`.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::meaning::comparable;
 use super::{OVERLAYS, WORKFLOWS};
 use crate::support::{Folder, Output, shared};
 
@@ -14,25 +15,8 @@ fn compile(folder: &Folder, arguments: &str) -> Output {
     output
 }
 
-/// The machine without its places, and with its lists in a fixed order.
 fn meaning(folder: &Folder, arguments: &str) -> Value {
-    fn forget_origins(value: &mut Value) {
-        match value {
-            Value::Array(items) => items.iter_mut().for_each(forget_origins),
-            Value::Object(fields) => {
-                fields.shift_remove("origin");
-                fields.values_mut().for_each(forget_origins);
-            }
-            _ => {}
-        }
-    }
-    let mut machine = compile(folder, &format!("{arguments} --emit json")).json();
-    forget_origins(&mut machine);
-    let lists = machine.as_object_mut().unwrap().values_mut();
-    for list in lists.filter_map(Value::as_array_mut) {
-        list.sort_by_cached_key(Value::to_string);
-    }
-    machine
+    comparable(compile(folder, &format!("{arguments} --emit json")).json())
 }
 
 #[test]
@@ -188,4 +172,73 @@ fn a_yaml_workflow_becomes_a_wf_file_that_has_no_errors() {
     let folder = Folder::new().with(files[0].0, yaml);
     let wf = folder.run("compile workflow-small.yaml --emit wf").stdout;
     assert_eq!(folder.with("small.wf", wf).run("check small.wf").status, 0);
+}
+
+const CREW: &str = "workflow crew {
+  timebox 90m pause 2m30s
+  marks advisory
+  state pending initial -> working
+  state working active -> testing { edits }
+  state testing active -> completed
+  state completed done
+  role lead { assigns to tester; owns subtree; staff 1 per 4 }
+  role worker { pulls; batches files; releases parents; staff 2 }
+  role tester
+}
+";
+
+const TIGHTER: &str = "overlay tighter {
+  timebox 1h
+  marks enforced
+  worktrees
+  extend state testing { edits }
+  extend role lead { assigns to worker; owns subtree; batches files; staff 1 }
+}
+";
+
+fn crew() -> Folder {
+    Folder::new().with("a.wf", CREW).with("b.wf", TIGHTER)
+}
+
+#[test]
+fn json_says_how_the_team_works() {
+    let machine = meaning(&crew(), "a.wf");
+    let timebox = json!({ "length_ms": 5_400_000, "pause_ms": 150_000 });
+    assert_eq!(machine["timebox"], timebox);
+    assert_eq!(machine["marks"], json!({ "kind": "advisory" }));
+    assert_eq!(machine["worktrees"], Value::Null);
+
+    let machine = compile(&crew(), "a.wf --overlay b.wf --emit json").json();
+    assert_eq!(machine["worktrees"]["origin"]["overlay"], "tighter");
+    assert_eq!(machine["states"][0]["edits"], false);
+    assert_eq!(machine["states"][1]["edits"], true);
+    let duties = |role: usize| {
+        let flags = ["owns_subtree", "batches_files", "releases_parents"];
+        let role = &machine["roles"][role];
+        json!([role["assigns_to"], flags.map(|it| &role[it]), role["staff"]])
+    };
+    let staff = |count| json!({ "count": count, "per": null });
+    let lead = json!([["worker", "tester"], [true, true, false], staff(1)]);
+    assert_eq!(duties(0), lead);
+    assert_eq!(duties(1), json!([[], [false, true, true], staff(2)]));
+    assert_eq!(duties(2), json!([[], [false, false, false], null]));
+}
+
+#[test]
+fn how_the_team_works_survives_being_written_as_wf() {
+    let write = |arguments| compile(&crew(), &format!("{arguments} --emit wf")).stdout;
+    let written = Folder::new()
+        .with("a.wf", write("a.wf"))
+        .with("b.wf", write("b.wf --workflow a.wf"));
+    for arguments in ["a.wf", "a.wf --overlay b.wf"] {
+        assert_eq!(meaning(&written, arguments), meaning(&crew(), arguments));
+    }
+    assert!(!written.read("b.wf").contains("owns subtree"));
+}
+
+#[test]
+fn the_server_is_said_not_to_enforce_how_the_team_works() {
+    let files = [("a.wf", CREW), ("b.wf", TIGHTER)];
+    snapshot("crew", &files[..1], "a.wf --emit yaml");
+    snapshot("crew-overlay", &files, "b.wf --workflow a.wf --emit yaml");
 }
