@@ -20,7 +20,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let definitions = load::standard_definitions();
+    let mut definitions = load::standard_definitions();
+    // The parts that only serve a scenario have no description.
+    definitions.retain(|it| it.description.is_some());
     let groups = definitions.chunk_by(|one, other| one.category == other.category);
     match arguments.format {
         Format::Text => {

@@ -1,6 +1,6 @@
 //! Work that one agent hands to another, and the messages that go with it.
 
-use super::rules::Store;
+use super::rules::{Refusal, Request, Rules, Store, Verb};
 use super::store::{Turn, View};
 use super::world::{Attention, Hand, Letter};
 use super::{AgentId, Event, HandId, Health, Observer};
@@ -66,6 +66,21 @@ impl<'a> View<'a> {
         keepers.all(|&(_, cell)| {
             self.world.cells[cell].is_none_or(|keeper| keeper == agent || is_gone(keeper))
         })
+    }
+
+    /// The rules' verdict. A task also counts as taken if its bundle has gone to another agent
+    /// since the caller chose it.
+    #[inline]
+    pub fn judge(&self, request: &Request) -> Result<(), Refusal> {
+        self.setup.rules.judge(self, request)?;
+        let taker = match request.verb {
+            Verb::Claim => Some(request.caller),
+            _ => request.options.assignee,
+        };
+        match taker {
+            Some(agent) if !self.bundle_admits(agent, request.task) => Err(Refusal::Owned),
+            _ => Ok(()),
+        }
     }
 
     /// The assignments that an agent would find if it looked.

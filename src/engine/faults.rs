@@ -67,10 +67,18 @@ impl View<'_> {
             && marks.is_some_and(|(marks, _)| marks == Marks::Advisory)
     }
 
+    /// Whether it has work out with its team, and only their messages would make it look again.
+    fn awaits_reports(&self, agent: AgentId) -> bool {
+        let team = &self.setup.team;
+        let duties = &self.setup.machine().roles[team.agents[agent].role].duties;
+        let mut members = duties.assigns.iter().flat_map(|&role| &team.members[role]);
+        !self.setup.scenario.protocol.wake.by_polling
+            && self.world.attention[agent] != Attention::Deaf
+            && members.any(|&member| !self.world.index.due[member].is_empty())
+    }
+
     fn has_something_to_forget(&self, agent: AgentId) -> bool {
-        let relies_on_messages = !self.setup.scenario.protocol.wake.by_polling
-            && self.world.attention[agent] != Attention::Deaf;
-        relies_on_messages
+        self.awaits_reports(agent)
             || self.setup.team.agents[agent]
                 .hands()
                 .any(|hand| self.world.hands[hand].task().is_some())
@@ -87,7 +95,7 @@ impl<O: Observer> Turn<'_, O> {
             Actor::Stall(agent) => self.world.health[agent] = Health::Stalled,
             Actor::Forget(agent) => {
                 self.drop_everything(agent);
-                if !self.setup.scenario.protocol.wake.by_polling {
+                if self.look().awaits_reports(agent) {
                     self.world.attention[agent] = Attention::Deaf;
                 }
             }

@@ -95,10 +95,7 @@ impl<O: Observer> Turn<'_, O> {
             .with(Notes::MINE.only_if(record.owner == Some(self.setup.team.hands[id].agent)))
             .with(Notes::CURRENT.only_if(hand.notes.has(Notes::UNCHANGED_SINCE_WRITE)));
         if wanted.has(Notes::REFUSED)
-            && let Err(refusal) = self
-                .setup
-                .rules
-                .judge(&self.look(), &self.look().request(id, &hand))
+            && let Err(refusal) = self.look().judge(&self.look().request(id, &hand))
         {
             found = found
                 .with(Notes::REFUSED)
