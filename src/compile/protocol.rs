@@ -40,7 +40,6 @@ pub fn protocol(
     let (claim, update) = claim.zip(update).filter(|_| is_valid)?;
     Some(Protocol {
         name: name.clone(),
-        description: lineage.nearest(|protocol| protocol.description.clone()),
         lease: lease.map(|lease| lease.value),
         heartbeat: heartbeat.map(|heartbeat| heartbeat.value),
         claim: claim.value.clone(),

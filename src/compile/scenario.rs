@@ -42,7 +42,6 @@ pub struct Scenario {
 #[derive(Clone, Debug)]
 pub struct Protocol {
     pub name: Name,
-    pub description: Option<String>,
     pub lease: Option<Duration>,
     pub heartbeat: Option<Duration>,
     pub claim: Steps,

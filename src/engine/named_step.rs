@@ -3,6 +3,7 @@
 
 use super::choices::Choice;
 use super::store::View;
+use super::world::Hand;
 use super::{Activity, Actor, Offers, Omission, Operation, Pick, Setup, World, picks};
 use crate::compile::TaskId;
 
@@ -68,6 +69,31 @@ impl NamedStep {
             task,
             action,
         }
+    }
+
+    /// The step that would have led a hand to the request that it is about to begin.
+    pub fn choice_made(world: &World, actor: Actor) -> Option<Self> {
+        let id = actor.hand()?;
+        let Hand {
+            activity,
+            task,
+            target,
+            assignee,
+            rules_pick,
+            ..
+        } = world.hands[id];
+        let choice = Choice {
+            target: Some(target),
+            assignee,
+            rules_pick,
+        };
+        let begins =
+            matches!(activity, Activity::Operating(operation, 0) if operation != Operation::Create);
+        begins.then_some(Self {
+            actor: Actor::Hand(id),
+            task: Some(task),
+            action: Action::Choose(Some(choice)),
+        })
     }
 
     /// The pick that takes this step, if it can be taken now.

@@ -30,7 +30,7 @@ impl<O: Observer> Turn<'_, O> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tell(&mut self, event: Event) {
         self.observer.observe(event);
     }

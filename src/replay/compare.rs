@@ -35,8 +35,8 @@ pub struct Divergence {
 pub enum Difference {
     /// The step cannot be taken. Carries what the agent would do instead, if anything.
     Impossible {
-        recorded: Deed,
-        instead: Option<Deed>,
+        recorded: Box<Deed>,
+        instead: Option<Box<Deed>>,
     },
     Effects {
         recorded: Box<Line>,
@@ -168,19 +168,21 @@ fn play_line(playback: &mut Playback, names: &Names, recorded: &Line) -> Option<
             .map(move |pick| NamedStep::new(setup, world, actor, pick))
     };
     // A look can have a pick for every task, so it is tried by name before the picks are listed.
-    let look = actor.map(|actor| NamedStep {
-        actor,
-        task,
-        action: Action::Look,
-    });
+    let look = actor
+        .filter(|actor| matches!(actor, Actor::Hand(_)))
+        .map(|actor| NamedStep {
+            actor,
+            task,
+            action: Action::Look,
+        });
     let mut candidates = look.into_iter().chain(actor.into_iter().flat_map(possible));
     let step = candidates.find(|&step| Deed::new(setup, step) == recorded.deed);
     let instead = actor
         .and_then(|actor| possible(actor).next())
-        .map(|step| Deed::new(setup, step));
+        .map(|step| Box::new(Deed::new(setup, step)));
     let Some(scene) = step.and_then(|step| playback.play(step)) else {
         return Some(Difference::Impossible {
-            recorded: recorded.deed.clone(),
+            recorded: Box::new(recorded.deed.clone()),
             instead,
         });
     };

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::engine::{self, Checked, Event, NamedStep, Setup, World};
-use crate::replay::{Counterexample, wind_down};
+use crate::engine::{self, Action, Checked, Event, NamedStep, Setup, World};
+use crate::replay::{Counterexample, Playback, wind_down};
 
 /// Shrinking stops after replaying this many steps, and keeps the best that it has.
 const EFFORT_MAX: usize = 3_000_000;
@@ -37,7 +37,10 @@ pub fn shrink(
             chunk /= 2;
         }
     }
-    shrinker.attempt(&task_by_task(&best.steps)).unwrap_or(best)
+    let mut best = shrinker.attempt(&task_by_task(&best.steps)).unwrap_or(best);
+    let mut playback = Playback::of(setup, []);
+    best.steps.retain(|&step| playback.play(step).is_some());
+    best
 }
 
 struct Shrinker<'a> {
@@ -64,6 +67,7 @@ impl Shrinker<'_> {
     }
 
     /// Takes those of the steps that can still be taken, and sees whether they show the violation.
+    /// A choice that made itself is listed too: without other steps, it may have to be made.
     fn attempt(&mut self, candidates: &[NamedStep]) -> Option<Counterexample> {
         self.effort += candidates.len() + self.world.tasks.len();
         self.world.clone_from(self.start);
@@ -89,6 +93,9 @@ impl Shrinker<'_> {
             };
             engine::step(self.setup, &mut self.world, step.actor, pick, &mut events);
             steps.push(*step);
+            if !matches!(step.action, Action::Choose(_)) {
+                steps.extend(NamedStep::choice_made(&self.world, step.actor));
+            }
         }
         if property != Checked::FINISHES {
             return None;

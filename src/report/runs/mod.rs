@@ -12,6 +12,7 @@ mod teamwork;
 pub mod tests_report;
 pub mod verification;
 mod verification_scope;
+mod violations;
 mod waits;
 
 use std::borrow::Cow;

@@ -1,12 +1,12 @@
-//! Steps and violations, in words.
+//! Steps, in words.
 
-use super::{name, some_of};
+use super::name;
 use crate::compile::{GateId, RoleId, StateId, TaskId, Trigger};
 use crate::engine::{
     Action, Actor, AgentId, Cell, Event, EvidenceSet, Hindrance, NamedCell, Omission, Record,
-    Refusal, Setup, Violation,
+    Refusal, Setup,
 };
-use crate::model::{Audience, Frequency, Scope};
+use crate::model::{Audience, Scope};
 use crate::replay::Scene;
 
 #[derive(Clone, Copy)]
@@ -184,25 +184,10 @@ impl Narrator<'_> {
             Event::Truncated(Scope::Task) => format!("starts to rewrite {task}"),
             Event::Truncated(Scope::All) => "starts to rewrite the store".to_owned(),
             Event::Wrote {
-                task: written,
+                task,
                 before,
                 after,
-            } => {
-                let gave = self
-                    .evidence(after.evidence, before.evidence)
-                    .map(|list| format!(", with {list}"));
-                let verb = match (agent, scene.step.task == Some(written)) {
-                    (Some(_), true) => "writes ",
-                    (Some(_), false) => "and with it ",
-                    (None, _) => "",
-                };
-                format!(
-                    "{verb}{}: {}{}",
-                    self.task(written),
-                    self.record(after, agent),
-                    gave.unwrap_or_default()
-                )
-            }
+            } => self.write(scene, task, before, after),
             Event::Attached { before, after, .. } => {
                 format!(
                     "gives {} to {task}",
@@ -247,6 +232,24 @@ impl Narrator<'_> {
         })
     }
 
+    fn write(self, scene: &Scene, task: TaskId, before: Record, after: Record) -> String {
+        let agent = scene.step.actor.agent(self.setup);
+        let verb = match (agent, scene.step.task == Some(task)) {
+            (Some(_), true) => "writes ",
+            (Some(_), false) => "and with it ",
+            (None, _) => "",
+        };
+        let gave = self
+            .evidence(after.evidence, before.evidence)
+            .map(|list| format!(", with {list}"));
+        format!(
+            "{verb}{}: {}{}",
+            self.task(task),
+            self.record(after, agent),
+            gave.unwrap_or_default()
+        )
+    }
+
     fn record(self, record: Record, teller: Option<AgentId>) -> String {
         let state = self.state(record.state);
         match record.owner {
@@ -284,90 +287,5 @@ impl Narrator<'_> {
             (Hindrance::Unreadable, _) => "half written",
         };
         reason.to_owned()
-    }
-
-    pub fn violation(self, violation: Violation) -> String {
-        match violation {
-            Violation::DoubleClaim {
-                task,
-                first,
-                second,
-            } => {
-                format!(
-                    "{} and {} both believe that they hold {}.",
-                    self.agent(first),
-                    self.agent(second),
-                    self.task(task)
-                )
-            }
-            Violation::SecondCompletion(task) => {
-                format!("{} is completed a second time.", self.task(task))
-            }
-            Violation::StartedEarly(task, blocker) => {
-                let blocker = blocker.map_or_else(
-                    || "a blocker of its parent".to_owned(),
-                    |blocker| self.task(blocker),
-                );
-                format!(
-                    "Work starts on {}, although {blocker} has never finished.",
-                    self.task(task)
-                )
-            }
-            Violation::LostUpdate { lost, by } => format!(
-                "The write to {} is undone by the write to {}.",
-                self.task(lost),
-                self.task(by)
-            ),
-            Violation::Untold(agent, state) => format!(
-                "{} works in {} without the prompts that were meant for it.",
-                self.agent(agent),
-                self.state(state)
-            ),
-            Violation::ReportedEarly => {
-                let watched = self
-                    .setup
-                    .scenario
-                    .circumstances
-                    .watched
-                    .iter()
-                    .map(|&task| self.task(task));
-                format!(
-                    "Whoever watches {} takes the work for finished, and other tasks are still open.",
-                    some_of(watched)
-                )
-            }
-            Violation::Own(id) => {
-                let property = &self.setup.scenario.properties[id];
-                let is_now = if property.frequency == Frequency::Never {
-                    "true"
-                } else {
-                    "false"
-                };
-                format!(
-                    "The condition of {} is now {is_now}.",
-                    name(&property.name.value)
-                )
-            }
-            Violation::ReadHalfWritten => "An agent reads a half-written record.".to_owned(),
-            Violation::PassedGate(task, gate) => format!(
-                "{} passes {}, which it has not met.",
-                self.task(task),
-                self.gate(gate)
-            ),
-            Violation::StateOverLimit(state) => {
-                let limit = self.setup.machine().states[state]
-                    .limit
-                    .as_ref()
-                    .map_or(0, |limit| limit.value);
-                format!(
-                    "More tasks are in {} than its limit of {limit}.",
-                    self.state(state)
-                )
-            }
-            Violation::AgentOverLimit(agent) => format!(
-                "{} owns more tasks than its role's limit allows.",
-                self.agent(agent)
-            ),
-        }
     }
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::columns::{Align, columns};
+use super::many;
 use super::narration::Narrator;
 use super::waits::Waits;
-use super::{grouped, many};
 use crate::compile::TaskId;
-use crate::engine::{Action, AgentId, Checked, Event, Wait};
+use crate::engine::{Action, Actor, AgentId, Checked, Event, Wait};
 use crate::replay::{Line, Playback, Scene};
 
 /// A longer story keeps its beginning and its end.
@@ -33,8 +33,9 @@ struct Row {
     /// Absent for the store's own doing.
     agent: Option<AgentId>,
     phrases: Vec<String>,
-    /// How many undisturbed spells on other tasks it stands for.
-    spells: u64,
+    steps: usize,
+    /// It is only in the way of the story. Several in a row are told as one, without phrases.
+    is_aside: bool,
 }
 
 impl<'a> Story<'a> {
@@ -81,7 +82,10 @@ impl<'a> Story<'a> {
             .drain(ROWS_MAX.min(rows.len()) / 2..)
             .collect::<Vec<_>>();
         let (head, tail) = (rows, &gap[left_out..]);
-        let own_rows = head.iter().chain(tail).filter(|row| row.spells <= 1);
+        let own_rows = head
+            .iter()
+            .chain(tail)
+            .filter(|row| !row.phrases.is_empty());
         let actors: BTreeSet<_> = own_rows
             .map(|row| (row.agent.is_none(), row.agent))
             .collect();
@@ -133,37 +137,47 @@ impl<'a> Story<'a> {
 
     fn rows(&self) -> Vec<Row> {
         let scenes = &self.playback.scenes[..self.length];
-        let mut rows = Vec::new();
-        let mut number = 0;
-        for episode in scenes.chunk_by(|one, next| {
+        let is_same_episode = |one: &Scene, next: &Scene| {
             one.step.actor == next.step.actor && next.step.action != Action::Look
-        }) {
+        };
+        let mut rows = Vec::new();
+        let mut number = 1;
+        for episode in scenes.chunk_by(is_same_episode) {
             let agent = episode[0].step.actor.agent(self.playback.setup);
             if let Some(summary) = self.summary(episode) {
                 rows.push(Row {
-                    number: number + 1,
+                    number,
+                    steps: episode.len(),
                     agent,
                     phrases: vec![summary],
-                    spells: 1,
+                    is_aside: true,
                 });
-                number += episode.len();
-                continue;
-            }
-            for scene in episode {
-                number += 1;
-                rows.push(Row {
+            } else {
+                rows.extend((number..).zip(episode).map(|(number, scene)| Row {
                     number,
+                    steps: 1,
                     agent,
                     phrases: self.narrator.scene(scene),
-                    spells: 0,
-                });
+                    is_aside: scenes.len() > ROWS_MAX && self.is_routine(scene),
+                }));
             }
+            number += episode.len();
         }
         if self.subjects.is_empty() {
             rows
         } else {
-            merge_spells(rows)
+            merge_asides(rows)
         }
+    }
+
+    /// Whether a step is an agent's own, goes well, and has nothing to do with the story's tasks.
+    fn is_routine(&self, scene: &Scene) -> bool {
+        matches!(scene.step.actor, Actor::Hand(_))
+            && scene
+                .step
+                .task
+                .is_none_or(|task| !self.subjects.contains(&task))
+            && !is_eventful(scene)
     }
 
     /// One phrase for an undisturbed spell on a task that is only in the way of the story.
@@ -173,15 +187,13 @@ impl<'a> Story<'a> {
             .step
             .task
             .filter(|task| first.step.action == Action::Look && !self.subjects.contains(task))?;
-        let mut events = episode.iter().flat_map(|scene| &scene.events);
-        let is_eventful = events
-            .clone()
-            .any(|event| matches!(event, Event::Refused(_) | Event::Violated(_)));
+        let events = episode.iter().flat_map(|scene| &scene.events);
+
         let has_ended = last
             .events
             .iter()
             .any(|event| matches!(event, Event::Ended(_)));
-        let written = events.by_ref().rev().find_map(|event| match event {
+        let written = events.rev().find_map(|event| match event {
             Event::Wrote {
                 task: written,
                 after,
@@ -189,7 +201,9 @@ impl<'a> Story<'a> {
             } if *written == task => Some(after),
             _ => None,
         });
-        let left = written.filter(|record| record.owner.is_none() && has_ended && !is_eventful)?;
+        let left = written.filter(|record| {
+            record.owner.is_none() && has_ended && !episode.iter().any(is_eventful)
+        })?;
         Some(format!(
             "takes {} to {}",
             self.narrator.task(task),
@@ -206,10 +220,10 @@ impl<'a> Story<'a> {
     }
 
     fn lines(&self, row: &Row, actors: &[Option<AgentId>]) -> Vec<Vec<String>> {
-        if row.spells > 1 {
+        if row.phrases.is_empty() {
             return vec![vec![format!(
-                "… {} spells of undisturbed work on other tasks …",
-                grouped(row.spells)
+                "… {} on other tasks …",
+                many(row.steps as u64, "step")
             )]];
         }
         let line = |(index, phrase): (usize, &String)| {
@@ -239,11 +253,19 @@ impl<'a> Story<'a> {
     }
 }
 
-fn merge_spells(mut rows: Vec<Row>) -> Vec<Row> {
+fn is_eventful(scene: &Scene) -> bool {
+    scene
+        .events
+        .iter()
+        .any(|event| matches!(event, Event::Refused(_) | Event::Violated(_)))
+}
+
+fn merge_asides(mut rows: Vec<Row>) -> Vec<Row> {
     rows.dedup_by(|next, kept| {
-        let merges = next.spells > 0 && kept.spells > 0;
+        let merges = next.is_aside && kept.is_aside;
         if merges {
-            kept.spells += next.spells;
+            kept.steps += next.steps;
+            kept.phrases.clear();
         }
         merges
     });

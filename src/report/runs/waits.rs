@@ -2,8 +2,8 @@
 
 use super::narration::Narrator;
 use super::{name, some_of};
-use crate::compile::{RoleId, TaskId};
-use crate::engine::{self, Cell, Health, Wait, World};
+use crate::compile::{GateId, RoleId, TaskId};
+use crate::engine::{self, AgentId, Cell, EvidenceSet, Health, Wait, World};
 
 /// The tasks that are stuck for a reason of their own, and those that only wait behind them.
 pub struct Waits {
@@ -75,108 +75,98 @@ fn lacking(narrator: Narrator, task: TaskId) -> String {
 fn sentence(narrator: Narrator, world: &World, task: TaskId, wait: &Wait) -> String {
     let machine = narrator.setup.machine();
     let role = |&role: &RoleId| name(&machine.roles[role].name);
-    let place = format!(
-        "{} waits in {}",
-        narrator.task(task),
-        narrator.state(world.tasks[task].record.state)
-    );
-    match wait {
-        Wait::OwnerCrashed(owner) => {
-            format!("{place} for {}, which has crashed.", narrator.agent(*owner))
-        }
-        Wait::OwnerLeft(owner) => format!(
-            "{place} for {}, which owns it but has left it.",
-            narrator.agent(*owner)
-        ),
+    let for_agent =
+        |agent: AgentId, fate: &str| format!(" for {}, which {fate}", narrator.agent(agent));
+    let file = |cell| narrator.cell(Cell::Named(cell));
+    let task_name = narrator.task(task);
+    let retried = |outcome| format!("{task_name} is tried again and again, and {outcome}.");
+    let reason = match *wait {
         Wait::Lock {
             waiter,
             cell,
             holder,
-        } => {
-            let fate = match world.health[*holder] {
-                _ if holder == waiter => "it never gave back".to_owned(),
-                Health::Crashed => format!("{} held when it crashed", narrator.agent(*holder)),
-                Health::Up | Health::Stalled => {
-                    format!("{} holds and does not give back", narrator.agent(*holder))
-                }
-            };
-            let purpose = if *cell == Cell::StoreLock {
-                format!("To go on with {}, ", narrator.task(task))
-            } else {
-                String::new()
-            };
-            format!(
-                "{purpose}{} waits for the lock on {}, which {fate}.",
-                narrator.agent(*waiter),
-                narrator.cell(*cell)
-            )
-        }
-        Wait::Blocker(blocker) => format!("{place} for {}.", narrator.task(*blocker)),
-        Wait::InheritedBlocker => format!("{place} for a blocker of its parent."),
-        Wait::Child(child) => format!("{place} for its child {}.", narrator.task(*child)),
-        Wait::Gate(gate, had) => {
-            let missing = machine.gates[*gate]
-                .requires
-                .iter()
-                .filter(|&&evidence| !had.contains(evidence));
-            let missing: Vec<_> = missing
-                .map(|&evidence| name(&machine.evidence[evidence].name))
-                .collect();
-            format!(
-                "{place} at {}, for {}, which nobody can give it.",
-                narrator.gate(*gate),
-                missing.join(" and ")
-            )
-        }
-        Wait::Roles(roles) => {
-            let roles = roles.iter().map(role).collect::<Vec<_>>().join(" or ");
-            format!("{place} for a free {roles}.")
-        }
-        Wait::Unstaffed(missing) => {
-            format!("{place} for a {}, and the team has none.", role(missing))
-        }
+        } => return lock(narrator, world, task, [waiter, holder], cell),
+        Wait::OutlastsLease => return retried("each time its work outlasts the lease"),
+        Wait::Retries => return retried("every try is refused"),
+        Wait::OwnerCrashed(agent) => for_agent(agent, "has crashed"),
+        Wait::OwnerLeft(agent) => for_agent(agent, "owns it but has left it"),
+        Wait::Asleep(agent) => for_agent(agent, "waits for a message and does not poll"),
+        Wait::LostLetter(agent) => for_agent(agent, "never acts on the message that assigned it"),
+        Wait::Keeper(agent) => for_agent(agent, "has the tasks that go with it"),
+        Wait::Blocker(blocker) => format!(" for {}", narrator.task(blocker)),
+        Wait::InheritedBlocker => " for a blocker of its parent".into(),
+        Wait::Child(child) => format!(" for its child {}", narrator.task(child)),
+        Wait::Gate(gate, had) => at_gate(narrator, gate, had),
+        Wait::Roles(ref roles) => format!(
+            " for a free {}",
+            roles.iter().map(role).collect::<Vec<_>>().join(" or ")
+        ),
+        Wait::Unstaffed(missing) => format!(" for a {}, and the team has none", role(&missing)),
         Wait::Room(state) => format!(
-            "{place} for room in {}, which is at its limit.",
-            narrator.state(*state)
+            " for room in {}, which is at its limit",
+            narrator.state(state)
         ),
-        Wait::Marker(marker) => format!(
-            "{place} for {}, which is never written.",
-            narrator.cell(Cell::Named(*marker))
-        ),
-        Wait::Mark(file, agent) => format!(
-            "{place} for {}, which {} has left marked.",
-            narrator.cell(Cell::Named(*file)),
-            narrator.agent(*agent)
-        ),
-        Wait::Asleep(agent) => format!(
-            "{place} for {}, which waits for a message and does not poll.",
-            narrator.agent(*agent)
-        ),
-        Wait::LostLetter(agent) => format!(
-            "{place} for {}, which never acts on the message that assigned it.",
-            narrator.agent(*agent)
-        ),
-        Wait::Keeper(agent) => format!(
-            "{place} for {}, which has the tasks that go with it.",
-            narrator.agent(*agent)
+        Wait::Marker(marker) => format!(" for {}, which is never written", file(marker)),
+        Wait::Mark(mark, agent) => format!(
+            " for {}, which {} has left marked",
+            file(mark),
+            narrator.agent(agent)
         ),
         Wait::Incapable => format!(
-            "{place}, and no agent that could take it has {}.",
+            ", and no agent that could take it has {}",
             lacking(narrator, task)
         ),
         Wait::ParentNotListed => {
-            format!("{place}: the store lists no task that has children, and has not rolled it up.")
+            ": the store lists no task that has children, and has not rolled it up".into()
         }
-        Wait::OutlastsLease => format!(
-            "{} is tried again and again, and each time its work outlasts the lease.",
-            narrator.task(task)
-        ),
-        Wait::NotListed => format!("{place}, and the store does not list it as ready work."),
-        Wait::NoRoute => format!("{place}, from where the agents have no way to a done state."),
-        Wait::HalfWritten => format!("{place}, because the store was left half written."),
-        Wait::Retries => format!(
-            "{} is tried again and again, and every try is refused.",
-            narrator.task(task)
-        ),
-    }
+        Wait::NotListed => ", and the store does not list it as ready work".into(),
+        Wait::NoRoute => ", from where the agents have no way to a done state".into(),
+        Wait::HalfWritten => ", because the store was left half written".into(),
+    };
+    format!(
+        "{task_name} waits in {}{reason}.",
+        narrator.state(world.tasks[task].record.state)
+    )
+}
+
+fn lock(
+    narrator: Narrator,
+    world: &World,
+    task: TaskId,
+    [waiter, holder]: [AgentId; 2],
+    cell: Cell,
+) -> String {
+    let fate = match world.health[holder] {
+        _ if holder == waiter => "it never gave back".to_owned(),
+        Health::Crashed => format!("{} held when it crashed", narrator.agent(holder)),
+        Health::Up | Health::Stalled => {
+            format!("{} holds and does not give back", narrator.agent(holder))
+        }
+    };
+    let purpose = if cell == Cell::StoreLock {
+        format!("To go on with {}, ", narrator.task(task))
+    } else {
+        String::new()
+    };
+    format!(
+        "{purpose}{} waits for the lock on {}, which {fate}.",
+        narrator.agent(waiter),
+        narrator.cell(cell)
+    )
+}
+
+fn at_gate(narrator: Narrator, gate: GateId, had: EvidenceSet) -> String {
+    let machine = narrator.setup.machine();
+    let missing = machine.gates[gate]
+        .requires
+        .iter()
+        .filter(|&&evidence| !had.contains(evidence));
+    let missing: Vec<_> = missing
+        .map(|&evidence| name(&machine.evidence[evidence].name))
+        .collect();
+    format!(
+        " at {}, for {}, which nobody can give it",
+        narrator.gate(gate),
+        missing.join(" and ")
+    )
 }
