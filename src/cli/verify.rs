@@ -9,8 +9,7 @@ use super::options::{Format, keyword};
 use super::progress::Progress;
 use super::status::{Outcome, Status, Stop};
 use super::{output, setup};
-use crate::diagnostic::nearest;
-use crate::engine::{Checked, Setup};
+use crate::engine::Setup;
 use crate::expect;
 use crate::model::Verdict;
 use crate::report::runs::verification::Report;
@@ -62,7 +61,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let named = arguments.properties.iter();
     let options = Options {
         properties: named
-            .map(|name| property(&setup, name.trim()))
+            .map(|name| verify::property(&setup, name.trim()).map_err(Stop::Usage))
             .collect::<Result<_, _>>()?,
         reduce: arguments.reduce,
         states_max: arguments.max_states,
@@ -113,22 +112,5 @@ pub fn search(setup: &Setup, options: Options) -> Verification {
     verify::verify(setup, options, |progress| {
         display.show(progress);
         !IS_INTERRUPTED.load(Ordering::Relaxed)
-    })
-}
-
-fn property(setup: &Setup, name: &str) -> Result<Checked, Stop> {
-    let found = setup
-        .properties()
-        .find(|&it| setup.property_name(it) == name);
-    found.ok_or_else(|| {
-        let names: Vec<_> = setup
-            .properties()
-            .map(|it| setup.property_name(it))
-            .collect();
-        let advice = match nearest(name, names.iter().copied()) {
-            Some(close) => format!("did you mean `{close}`?"),
-            None => format!("use one of `{}`", names.join("`, `")),
-        };
-        Stop::Usage(format!("there is no property `{name}`: {advice}"))
     })
 }

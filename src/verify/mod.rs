@@ -8,11 +8,14 @@ mod search;
 mod space;
 mod store;
 mod symmetry;
+#[cfg(test)]
+mod tests;
 mod vacuity;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 
+use crate::diagnostic::nearest;
 use crate::engine::{self, Checked, Setup};
 use crate::model::{Verdict, define_keywords};
 use crate::replay::Counterexample;
@@ -145,6 +148,24 @@ impl Verification {
     }
 }
 
+/// The property of that name, or a message for whoever asked for it.
+pub fn property(setup: &Setup, name: &str) -> Result<Checked, String> {
+    let found = setup
+        .properties()
+        .find(|&it| setup.property_name(it) == name);
+    found.ok_or_else(|| {
+        let names: Vec<_> = setup
+            .properties()
+            .map(|it| setup.property_name(it))
+            .collect();
+        let advice = match nearest(name, names.iter().copied()) {
+            Some(close) => format!("did you mean `{close}`?"),
+            None => format!("use one of `{}`", names.join("`, `")),
+        };
+        format!("there is no property `{name}`: {advice}")
+    })
+}
+
 /// Calls `keep_going` many times a second, and stops if it returns false.
 pub fn verify(
     setup: &Setup,
@@ -224,8 +245,12 @@ fn conclude(
         violated(counterexample, search.is_settled(property))
     } else if let Some(state) = graph.and_then(graph::Graph::first_doomed) {
         violated(retrace::doom(space, &search.store, state), state == 0)
-    } else if let End::Limit(_) = end {
-        Conclusion::Inconclusive
+    } else if let End::Limit(limit) = end {
+        let is_worth_a_try = property == Checked::FINISHES && limit != Limit::Interrupted;
+        let deadlock = is_worth_a_try.then(|| retrace::deadlock(space, &search.store));
+        deadlock
+            .flatten()
+            .map_or(Conclusion::Inconclusive, |found| violated(found, false))
     } else {
         // A search that was not complete has left open only what nothing could violate.
         vacuity::reason(space.setup, property).map_or(Conclusion::Holds, Conclusion::Vacuous)

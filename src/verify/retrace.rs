@@ -6,7 +6,7 @@
 use super::moves::Move;
 use super::space::{Sighting, Space};
 use super::store::{StateNumber, Store};
-use crate::engine::{Checked, Draft, NamedStep, World};
+use crate::engine::{self, Checked, Draft, NamedStep, World};
 use crate::replay::{Counterexample, wind_down};
 
 const SYMMETRY_IS_SOUND: &str = "a world has every move of the state that stands for it";
@@ -35,6 +35,37 @@ pub fn doom(space: &Space, store: &Store, state: StateNumber) -> Counterexample 
         steps: run.steps,
         aftermath: wind_down(space.setup, &mut run.world).0,
     }
+}
+
+/// Looks past the end of an unfinished search, by letting the agents run on from its first states.
+/// A world in which nobody can act proves a violation, however much was left unseen.
+pub fn deadlock(space: &Space, store: &Store) -> Option<Counterexample> {
+    const STEPS_MAX: usize = 200_000;
+    let (setup, actors) = (space.setup, engine::actors(space.setup));
+    let is_deadlock = |world: &World| {
+        let can_act = |&actor| !engine::is_fault(actor) && engine::picks(setup, world, actor) > 0;
+        !engine::is_finished(world) && !actors.iter().any(can_act)
+    };
+    let (mut world, mut effort) = (space.start.clone(), 0);
+    for state in 0..store.len() as StateNumber {
+        space.packing.unpack(setup, store.get(state), &mut world);
+        effort += wind_down(setup, &mut world).0.len() + world.tasks.len();
+        if is_deadlock(&world) {
+            let mut run = Run::to(space, store, state);
+            run.steps.extend(wind_down(setup, &mut run.world).0);
+            if is_deadlock(&run.world) {
+                return Some(Counterexample {
+                    property: Checked::FINISHES,
+                    steps: run.steps,
+                    aftermath: Vec::new(),
+                });
+            }
+        }
+        if effort > STEPS_MAX {
+            break;
+        }
+    }
+    None
 }
 
 struct Run<'a> {

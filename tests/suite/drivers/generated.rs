@@ -69,7 +69,7 @@ fn gate() -> impl Strategy<Value = String> {
     })
 }
 
-fn workflow() -> impl Strategy<Value = String> {
+pub fn workflow() -> impl Strategy<Value = String> {
     let states: Vec<_> = (0..LAST).map(state).collect();
     (states, [evidence(0), evidence(1)], vec(gate(), 0..3), 1..3).prop_map(|(states, evidence, gates, limit)| {
         let items = [states.concat(), evidence.concat(), gates.concat()].concat();
@@ -80,7 +80,7 @@ fn workflow() -> impl Strategy<Value = String> {
 }
 
 /// Blockers come earlier in the list, and are never relatives, so there is no circle.
-fn tasks() -> impl Strategy<Value = String> {
+pub fn tasks() -> impl Strategy<Value = String> {
     let task = (
         any::<u8>(),
         0..4,
@@ -117,7 +117,7 @@ fn operation() -> impl Strategy<Value = String> {
     })
 }
 
-fn protocol() -> impl Strategy<Value = String> {
+pub fn protocol() -> impl Strategy<Value = String> {
     let timeouts = select(&["", "", "lease 5m", "lease 1m", "lease 20s; heartbeat 5s"][..]);
     (timeouts, operation(), operation()).prop_map(|(timeouts, claim, update)| {
         format!("protocol case {{\n{timeouts}\nclaim {{ {claim} }}\nupdate {{ {update} }}\n}}\n")
@@ -125,7 +125,7 @@ fn protocol() -> impl Strategy<Value = String> {
 }
 
 /// `test` tells whether a case reached what it is about, and a quarter of them must.
-fn for_cases<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value) -> bool) {
+pub fn for_cases<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value) -> bool) {
     let mut runner = TestRunner::new(ProptestConfig {
         cases,
         rng_seed: RngSeed::Fixed(1),

@@ -13,3 +13,8 @@ mod server_recordings;
 mod simulated;
 mod stories;
 mod traces;
+mod verified;
+mod verify_command;
+mod verify_generated;
+mod verify_peers;
+mod verify_properties;

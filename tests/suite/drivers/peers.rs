@@ -10,7 +10,7 @@ const DOUBLE_AND_STUCK: &[&str] = &["exclusive-claim", "complete-once", "finishe
 const STUCK: &[&str] = &["finishes"];
 
 /// What SPIN finds violated with no fault, with a crash and with a stall.
-const VERDICTS: [(&str, [&[&str]; 3]); 8] = [
+pub const VERDICTS: [(&str, [&[&str]; 3]); 8] = [
     ("atomic", [&[], STUCK, &[]]),
     ("last-write-wins", [DOUBLE, DOUBLE_AND_STUCK, DOUBLE]),
     ("write-then-verify", [DOUBLE, DOUBLE_AND_STUCK, DOUBLE]),
