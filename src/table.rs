@@ -70,6 +70,14 @@ impl<I: Id, T> Table<I, T> {
         (0..self.rows.len()).map(I::from_index)
     }
 
+    pub fn rows(&self) -> &[T] {
+        &self.rows
+    }
+
+    pub fn rows_mut(&mut self) -> &mut [T] {
+        &mut self.rows
+    }
+
     pub fn iter(&self) -> std::slice::Iter<'_, T> {
         self.rows.iter()
     }

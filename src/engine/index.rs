@@ -5,7 +5,7 @@ use super::rules::Rules;
 use super::store::View;
 use super::task_set::TaskSet;
 use super::team::{AgentId, HandId};
-use super::world::Letter;
+use super::world::{Letter, Task};
 use super::{Record, Setup, World};
 use crate::compile::{StateId, TaskId};
 use crate::table::Table;
@@ -60,21 +60,10 @@ impl World {
                 .collect(),
             unfinished: 0,
             has_changed: false,
-            half_written: self.tasks.iter().filter(|task| task.half_written).count() as u32,
+            half_written: 0,
         };
         for task in self.tasks.ids() {
-            let record = self.tasks[task].record;
-            self.count(record, 1);
-            self.update_due(task, None);
-            if setup.states[record.state].holds_back {
-                self.count_blocker(setup, task, |counts| &mut counts.held_back_by, 1);
-            }
-            if !self.tasks[task].ever_finished {
-                self.count_blocker(setup, task, |counts| &mut counts.never_finished, 1);
-            }
-            if setup.is_open(record) {
-                self.count_open(setup, task, 1);
-            }
+            self.count_task(setup, task, self.tasks[task], 1);
         }
         for task in self.tasks.ids() {
             self.update_offers(setup, task);
@@ -83,6 +72,51 @@ impl World {
             if let Some(task) = self.hands[hand].task() {
                 self.link(hand, task);
             }
+        }
+    }
+
+    /// Brings up to date an index that was made for `earlier`.
+    #[inline]
+    pub(super) fn update_index(&mut self, setup: &Setup, earlier: &World) {
+        for task in self.tasks.ids() {
+            if self.tasks[task] != earlier.tasks[task] {
+                self.count_task(setup, task, self.tasks[task], 1);
+                self.count_task(setup, task, earlier.tasks[task], -1);
+                self.update_offers(setup, task);
+            }
+        }
+        for hand in self.hands.ids() {
+            let (before, after) = (earlier.hands[hand].task(), self.hands[hand].task());
+            if before != after {
+                before.inspect(|&task| self.unlink(hand, task));
+                after.inspect(|&task| self.link(hand, task));
+            }
+        }
+        debug_assert_eq!(self.index, {
+            let mut rebuilt = self.clone();
+            rebuilt.rebuild_index(setup);
+            rebuilt.index
+        });
+    }
+
+    /// Adds a task to every count, or takes it out of them.
+    #[inline]
+    fn count_task(&mut self, setup: &Setup, id: TaskId, task: Task, change: i32) {
+        let state = setup.states[task.record.state];
+        self.count(task.record, change);
+        self.update_due(id, task.record.owner);
+        self.update_due(id, task.letter.to);
+        if state.holds_back {
+            self.count_blocker(setup, id, |counts| &mut counts.held_back_by, change);
+        }
+        if !task.ever_finished {
+            self.count_blocker(setup, id, |counts| &mut counts.never_finished, change);
+        }
+        if setup.is_open(task.record) {
+            self.count_open(setup, id, change);
+        }
+        if task.half_written {
+            shift(&mut self.index.half_written, change);
         }
     }
 

@@ -45,7 +45,7 @@ pub use gates::Labels;
 pub use independence::{hands_are_alike, local_hand, went_unnoticed};
 pub use named_step::{Action, NamedStep};
 pub use offers::Offers;
-pub use packing::{Draft, Packing, Rows};
+pub use packing::{Link, Packing, Per, Unpacked};
 pub use program::{Instruction, Operation};
 pub use rules::{
     AnyRules, Automation, CLAIM_KEYS, COMPLETION_KEYS, Force, Options, Refusal, Request, Rules,

@@ -22,6 +22,9 @@ pub enum Unfired {
     Refusal,
     Lease,
     StaleLock,
+    /// No agent gave up waiting for a marker file.
+    GiveUp,
+    Timebox,
     Fault(Fault),
 }
 
@@ -37,6 +40,8 @@ pub struct Coverage {
     refusal: bool,
     lease: bool,
     stale_lock: bool,
+    give_up: bool,
+    timebox: bool,
 }
 
 impl Coverage {
@@ -51,6 +56,8 @@ impl Coverage {
             refusal: false,
             lease: false,
             stale_lock: false,
+give_up: false,
+timebox: false,
         }
     }
 
@@ -65,6 +72,8 @@ impl Coverage {
                 }
             }
             Actor::Lease(_) => self.lease = true,
+Actor::GiveUp(_) => self.give_up = true,
+Actor::Timebox => self.timebox = true,
             _ => self.faults.extend(actor.fault().map(|it| it as usize)),
         }
     }
@@ -100,6 +109,8 @@ impl Coverage {
         self.refusal |= other.refusal;
         self.lease |= other.lease;
         self.stale_lock |= other.stale_lock;
+self.give_up |= other.give_up;
+self.timebox |= other.timebox;
     }
 
     /// Means something only after a complete search.
@@ -112,7 +123,12 @@ impl Coverage {
             .gates
             .ids()
             .filter_map(|id| self.unfired_gate(setup, id));
-        let stages = Operation::ALL.iter().flat_map(|&operation| {
+        let is_used = |operation: &&Operation| match operation {
+            Operation::Claim | Operation::Update => true,
+            Operation::Assign => setup.teamwork.assigns,
+            Operation::Create => setup.teamwork.creates,
+        };
+        let stages = Operation::ALL.iter().filter(is_used).flat_map(|&operation| {
             let never_run = self.stages[operation as usize]..program.stages(operation).len();
             never_run.map(move |stage| Unfired::Stage(operation, stage))
         });
@@ -123,6 +139,8 @@ impl Coverage {
             (!self.refusal).then_some(Unfired::Refusal),
             (has_lease && !self.lease).then_some(Unfired::Lease),
             (can_go_stale && !self.stale_lock).then_some(Unfired::StaleLock),
+(setup.teamwork.has_timeouts && !self.give_up).then_some(Unfired::GiveUp),
+(machine.practices.timebox.is_some() && !self.timebox).then_some(Unfired::Timebox),
         ];
         // `race` only reorders steps, and the search tries every order anyway.
         let faults = Fault::ALL.iter().copied().filter(|&fault| {

@@ -1,12 +1,13 @@
 //! Turns a path through stored states into steps of the scenario's own agents and tasks.
 //!
-//! A stored state stands for a world with some rows swapped, and the swaps change from each state
-//! to the next. The run is played from the real start, keeping track of where each row has gone.
+//! A stored state stands for a world with some slots swapped, and the swaps change from each state
+//! to the next. The run is played from the real start, keeping track of where each slot has gone.
 
 use super::moves::Move;
 use super::space::{Sighting, Space};
 use super::store::{StateNumber, Store};
-use crate::engine::{self, Checked, Draft, NamedStep, World};
+use super::symmetry::Sorter;
+use crate::engine::{self, Checked, NamedStep, World};
 use crate::replay::{Counterexample, wind_down};
 
 const SYMMETRY_IS_SOUND: &str = "a world has every move of the state that stands for it";
@@ -46,9 +47,10 @@ pub fn deadlock(space: &Space, store: &Store) -> Option<Counterexample> {
         let can_act = |&actor| !engine::is_fault(actor) && engine::picks(setup, world, actor) > 0;
         !engine::is_finished(world) && !actors.iter().any(can_act)
     };
-    let (mut world, mut effort) = (space.start.clone(), 0);
+    let (mut stored, mut effort) = (space.unpacked(), 0);
     for state in 0..store.len() as StateNumber {
-        space.packing.unpack(setup, store.get(state), &mut world);
+        space.packing.unpack(setup, store.get(state), &mut stored);
+        let mut world = stored.world.clone();
         effort += wind_down(setup, &mut world).0.len() + world.tasks.len();
         if is_deadlock(&world) {
             let mut run = Run::to(space, store, state);
@@ -72,7 +74,7 @@ struct Run<'a> {
     space: &'a Space<'a>,
     world: World,
     steps: Vec<NamedStep>,
-    /// The place that each row of `world` has in the state that stands for it.
+    /// The place that each slot of `world` has in the state that stands for it.
     places: Vec<usize>,
 }
 
@@ -92,24 +94,25 @@ impl<'a> Run<'a> {
     }
 
     fn follow(&mut self, from: &[u64], to: &[u64]) {
-        let space = self.space;
-        let sorted_into_goal = |world: &mut World| {
-            let (packed, places) = space.pack(world);
-            (packed == to).then_some(places)
-        };
-        let mut stored = self.world.clone();
+        let (space, mut sorter) = (self.space, self.space.sorter());
+        let mut stored = space.unpacked();
         space.packing.unpack(space.setup, from, &mut stored);
-        let found = shortest_move(space, &stored, |next, _| sorted_into_goal(next));
+        let sorted_into_goal = |sorter: &mut Sorter, world: &mut World| {
+            let mut packed = Vec::new();
+            sorter.pack(world, &stored, &mut packed);
+            (packed == to).then(|| sorter.places().to_vec())
+        };
+        let found = shortest_move(space, &stored.world, |next, _| {
+            sorted_into_goal(&mut sorter, next)
+        });
         let (_, swaps) = found.expect("a state is a successor of its parent");
         let places: Vec<_> = self.places.iter().map(|&place| swaps[place]).collect();
 
         // Any move to a like world will do, and the first has the lowest agents and tasks. Where
         // sorting leaves a tie, only the swaps that the search made are sure to reach the goal.
         let found = shortest_move(space, &self.world, |next, _| {
-            let (mut draft, mut packed) = (Draft::default(), Vec::new());
-            space.packing.draft(next, &mut draft);
-            space.packing.finish_renamed(&draft, &places, &mut packed);
-            sorted_into_goal(next).or_else(|| (packed == to).then(|| places.clone()))
+            sorted_into_goal(&mut sorter, next)
+                .or_else(|| (sorter.pack_at(next, &stored, &places) == to).then(|| places.clone()))
         });
         let made;
         (made, self.places) = found.expect(SYMMETRY_IS_SOUND);
@@ -121,7 +124,7 @@ impl<'a> Run<'a> {
 fn shortest_move<T>(
     space: &Space,
     world: &World,
-    test: impl Fn(&mut World, &[Checked]) -> Option<T>,
+    mut test: impl FnMut(&mut World, &[Checked]) -> Option<T>,
 ) -> Option<(Move, T)> {
     let mut best: Option<(Move, T)> = None;
     space.mover().each(world, |made, next, decided| {

@@ -18,7 +18,7 @@ use crate::workers::Workers;
 const RUNS_PER_BATCH: u64 = 64;
 const BATCH_STATES_MAX: u64 = 1 << 13;
 /// Keeps a batch short when states are wide or have many moves.
-const BATCH_WORDS_MAX: u64 = 1 << 21;
+const BATCH_SLOTS_MAX: u64 = 1 << 24;
 
 pub struct Search<'a> {
     space: &'a Space<'a>,
@@ -71,7 +71,7 @@ impl<'a> Search<'a> {
         wanted: &BTreeSet<Checked>,
         mut keep_going: impl FnMut(Progress) -> bool,
     ) -> End {
-        let batch_length = BATCH_WORDS_MAX / self.space.words_per_expansion();
+        let batch_length = BATCH_SLOTS_MAX / self.space.slots_per_expansion();
         let batch_length = batch_length.clamp(1, BATCH_STATES_MAX) as usize;
         let mut level = 0..1;
         loop {
@@ -139,7 +139,7 @@ impl<'a> Search<'a> {
     fn absorb(&mut self, harvest: &Harvest) -> Result<(), Limit> {
         self.store
             .prefetch(harvest.successors.iter().map(|it| it.hash));
-        let states = harvest.words.chunks_exact(self.space.packing.words());
+        let states = harvest.words.chunks_exact(self.space.words);
         let mut successors = harvest.successors.iter().zip(states);
         for source in &harvest.sources {
             for (successor, state) in successors.by_ref().take(source.successors) {
@@ -174,7 +174,7 @@ impl<'a> Search<'a> {
     fn admit_postponed(&mut self) -> Result<(), Limit> {
         let Postponed { words, origins } = std::mem::take(&mut self.postponed);
         self.has_merged |= !origins.is_empty();
-        for (state, (parent, edge)) in words.chunks_exact(self.space.packing.words()).zip(origins) {
+        for (state, (parent, edge)) in words.chunks_exact(self.space.words).zip(origins) {
             let target = self.admit(state, store::hash(state), parent)?;
             if let Some((graph, edge)) = self.graph.as_mut().zip(edge) {
                 graph.redirect(edge, target);

@@ -6,7 +6,7 @@ use super::coverage::Coverage;
 use super::moves::Mover;
 use super::store::{self, StateNumber, Store};
 use super::symmetry::{Sorter, Symmetry};
-use crate::engine::{self, Actor, Checked, Draft, Packing, Setup, World};
+use crate::engine::{self, Actor, Checked, Packing, Setup, Unpacked, World};
 
 /// The successors of one run of states may not take more words than this, which is 256 MiB.
 const HARVEST_WORDS_MAX: usize = 1 << 25;
@@ -15,6 +15,8 @@ pub struct Space<'a> {
     pub setup: &'a Setup,
     pub start: World,
     pub packing: Packing,
+    /// The length of a state.
+    pub words: usize,
     pub symmetry: Symmetry,
     actors: Vec<Actor>,
     merges: bool,
@@ -56,19 +58,20 @@ pub struct Sighting {
 /// One thread's room to work in.
 pub struct Expander<'a> {
     space: &'a Space<'a>,
-    world: World,
+    state: Unpacked,
     mover: Mover<'a>,
-    draft: Draft,
     sorter: Sorter<'a>,
 }
 
 impl<'a> Space<'a> {
     pub fn new(setup: &'a Setup, reduces: bool) -> Self {
-        let packing = Packing::new(setup);
-        let symmetry = reduces.then(|| Symmetry::new(setup, packing.rows));
+        let start = World::new(setup);
+        let packing = Packing::new(setup, &start);
+        let symmetry = reduces.then(|| Symmetry::new(setup, &packing));
         Self {
             setup,
-            start: World::new(setup),
+            start,
+            words: packing.words(),
             symmetry: symmetry.unwrap_or_default(),
             packing,
             actors: engine::actors(setup),
@@ -84,18 +87,22 @@ impl<'a> Space<'a> {
         Sorter::new(&self.packing, &self.symmetry)
     }
 
-    /// The state that stands for a world, and the place that each row has in it.
+    /// Room for a state, which holds the start at first.
+    pub fn unpacked(&self) -> Unpacked {
+        self.packing.unpacked(&self.start)
+    }
+
+    /// The state that stands for a world, and the place that each slot has in it.
     pub fn pack(&self, world: &mut World) -> (Vec<u64>, Vec<usize>) {
-        let (mut draft, mut sorter, mut packed) = (Draft::default(), self.sorter(), Vec::new());
-        self.packing.draft(world, &mut draft);
-        sorter.pack(&draft, &mut packed);
+        let (mut sorter, mut packed) = (self.sorter(), Vec::new());
+        sorter.pack(world, &self.unpacked(), &mut packed);
         (packed, sorter.places().to_vec())
     }
 
-    /// A rough bound on the words in all the successors of one state.
-    pub fn words_per_expansion(&self) -> u64 {
+    /// A rough bound on the slots in all the successors of one state.
+    pub fn slots_per_expansion(&self) -> u64 {
         let moves = self.start.hands.len() as u64 * self.start.tasks.len() as u64;
-        (moves + self.actors.len() as u64) * self.packing.words() as u64
+        (moves + self.actors.len() as u64) * self.packing.slots() as u64
     }
 }
 
@@ -103,9 +110,8 @@ impl<'a> Expander<'a> {
     pub fn new(space: &'a Space<'a>) -> Self {
         Self {
             space,
-            world: space.start.clone(),
+            state: space.unpacked(),
             mover: space.mover(),
-            draft: Draft::default(),
             sorter: space.sorter(),
         }
     }
@@ -118,12 +124,11 @@ impl<'a> Expander<'a> {
         let Space { setup, packing, .. } = self.space;
         let mut harvest = Harvest::default();
         for state in states.map(|state| state as StateNumber) {
-            packing.unpack(setup, store.get(state), &mut self.world);
+            packing.unpack(setup, store.get(state), &mut self.state);
             let before = harvest.successors.len();
-            self.mover.each(&self.world, |made, next, decided| {
+            self.mover.each(&self.state.world, |made, next, decided| {
                 let start = harvest.words.len();
-                packing.draft(next, &mut self.draft);
-                self.sorter.pack(&self.draft, &mut harvest.words);
+                self.sorter.pack(next, &self.state, &mut harvest.words);
                 harvest.successors.push(Successor {
                     hash: store::hash(&harvest.words[start..]),
                     is_merged: made.is_merged,
@@ -145,7 +150,7 @@ impl<'a> Expander<'a> {
             harvest.sources.push(Source {
                 state,
                 successors: harvest.successors.len() - before,
-                is_finished: engine::is_finished(&self.world),
+                is_finished: engine::is_finished(&self.state.world),
             });
         }
         harvest

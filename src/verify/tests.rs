@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::space::Space;
 use super::store::mix;
-use crate::engine::{self, Draft, Setup, World};
+use crate::engine::{self, Setup, World};
 use crate::load::{self, Category, MemoryFiles, Request};
 
 fn setup(request: &Request) -> Setup {
@@ -51,12 +51,12 @@ fn a_packed_world_comes_back_whole() {
     for request in library() {
         let setup = setup(&request);
         let space = Space::new(&setup, false);
-        let mut unpacked = space.start.clone();
+        let mut unpacked = space.unpacked();
         walk(&setup, |world| {
             space
                 .packing
                 .unpack(&setup, &space.pack(world).0, &mut unpacked);
-            assert_eq!(unpacked, *world, "{request:?}");
+            assert_eq!(unpacked.world, *world, "{request:?}");
         });
     }
 }
@@ -66,25 +66,24 @@ fn a_sorted_world_has_the_same_future() {
     for request in library() {
         let setup = setup(&request);
         let space = Space::new(&setup, true);
-        let unmoved: Vec<_> = (0..space.packing.rows.originals()).collect();
+        let unmoved: Vec<_> = (0..space.packing.slots()).collect();
+        let start = space.unpacked();
         let future = |world: &World, places: &[usize]| {
-            let (mut future, mut draft) = (BTreeSet::new(), Draft::default());
+            let (mut future, mut sorter) = (BTreeSet::new(), space.sorter());
             space.mover().each(world, |made, next, decided| {
-                let mut packed = Vec::new();
-                space.packing.draft(next, &mut draft);
-                space.packing.finish_renamed(&draft, places, &mut packed);
+                let packed = sorter.pack_at(next, &start, places);
                 let decided: BTreeSet<_> = decided.iter().copied().collect();
                 future.insert((packed, made.length(), decided));
                 true
             });
             future
         };
-        let mut sorted = space.start.clone();
+        let mut sorted = space.unpacked();
         walk(&setup, |world| {
             let (packed, places) = space.pack(world);
             space.packing.unpack(&setup, &packed, &mut sorted);
             assert!(
-                future(world, &places) == future(&sorted, &unmoved),
+                future(world, &places) == future(&sorted.world, &unmoved),
                 "{request:?}"
             );
         });
@@ -101,10 +100,7 @@ fn families(tasks: &str) -> Vec<(usize, usize)> {
     };
     let setup = Setup::new(load::scenario(&files, &request).unwrap().scenario).unwrap();
     let families = Space::new(&setup, true).symmetry.tasks;
-    families
-        .iter()
-        .map(|it| (it.blocks().len(), it.block_length))
-        .collect()
+    families.iter().map(|it| it.shape).collect()
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! Numbers of any width up to 64 bits, laid end to end in words.
 
-pub const WORD: usize = u64::BITS as usize;
+pub const WORD: u32 = u64::BITS;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Width {
-    pub bits: usize,
+    pub bits: u32,
     /// The largest number that fits.
     pub mask: u64,
 }
@@ -14,13 +14,11 @@ impl Width {
     pub const FLAG: Self = Self::of_bits(1);
     pub const BYTE: Self = Self::of_bits(8);
 
-    #[inline]
     pub const fn of_bits(bits: usize) -> Self {
-        let mask = match bits {
-            0 => 0,
-            _ => u64::MAX >> (WORD - bits),
-        };
-        Self { bits, mask }
+        Self {
+            bits: bits as u32,
+            mask: u64::MAX.unbounded_shr(WORD - bits as u32),
+        }
     }
 
     /// Room for the numbers from zero to `largest`.
@@ -33,23 +31,35 @@ impl Width {
     }
 }
 
-/// The number that starts at bit `at`.
+/// Appends the numbers to `words`, with no gaps between them.
 #[inline(always)]
-pub fn get(words: &[u64], at: usize, width: Width) -> u64 {
-    let word = |index: usize| u128::from(words.get(index).copied().unwrap_or(0));
-    let pair = word(at / WORD) | word(at / WORD + 1) << WORD;
-    (pair >> (at % WORD)) as u64 & width.mask
-}
-
-/// Flips the bits of `number`, from bit `at` on.
-#[inline(always)]
-pub fn flip(words: &mut [u64], at: usize, number: u64) {
-    let pair = u128::from(number) << (at % WORD);
-    for (index, bits) in [(at / WORD, pair), (at / WORD + 1, pair >> WORD)] {
-        if let Some(word) = words.get_mut(index) {
-            *word ^= bits as u64;
+pub fn join(numbers: impl Iterator<Item = (u64, Width)>, words: &mut Vec<u64>) {
+    let (mut word, mut used) = (0, 0);
+    for (number, width) in numbers {
+        word |= number.wrapping_shl(used);
+        used = used.wrapping_add(width.bits);
+        if used >= WORD {
+            words.push(word);
+            used -= WORD;
+            word = number.unbounded_shr(width.bits - used);
         }
     }
+    if used > 0 {
+        words.push(word);
+    }
+}
+
+/// The numbers that `join` was given.
+#[inline(always)]
+pub fn split(words: &[u64], widths: impl Iterator<Item = Width>) -> impl Iterator<Item = u64> {
+    let word = |index: usize| u128::from(words.get(index).copied().unwrap_or(0));
+    let (mut index, mut used) = (0, 0);
+    widths.map(move |width| {
+        let number = ((word(index) | word(index + 1) << WORD) >> used) as u64 & width.mask;
+        let end = used + width.bits;
+        (index, used) = (index + (end / WORD) as usize, end % WORD);
+        number
+    })
 }
 
 #[cfg(test)]
@@ -57,15 +67,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_number_is_read_back_wherever_it_lies_and_disturbs_no_other_bit() {
-        for bits in [0, 1, 7, 63, 64] {
-            let width = Width::of_bits(bits);
-            for at in 0..=2 * WORD - bits {
-                let mut words = [0; 2];
-                flip(&mut words, at, width.mask);
-                assert_eq!(get(&words, at, width), width.mask);
-                assert_eq!(words.map(u64::count_ones).iter().sum::<u32>(), bits as u32);
-            }
+    fn numbers_of_any_width_come_back_wherever_they_lie() {
+        for first in 0..=64 {
+            let widths = [first, 0, 64, 1, 63, 7].map(Width::of_bits);
+            let numbers = widths.map(|width| 0xdead_beef_8bad_f00d & width.mask);
+            let mut words = Vec::new();
+            join(numbers.into_iter().zip(widths), &mut words);
+            assert_eq!(words.len(), (first + 135).div_ceil(64));
+            assert!(split(&words, widths.into_iter()).eq(numbers));
         }
     }
 

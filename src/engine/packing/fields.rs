@@ -4,7 +4,10 @@
 //! with `agent` or `task` if it holds such an id, and otherwise with `plain`. Give it no bits in a
 //! scenario that does not use it. A value that does not fit its width is a panic, never a misread.
 
+use std::slice;
+
 use super::bits::Width;
+use super::layout::Per;
 use crate::compile::{StateId, TaskId};
 use crate::engine::program::{Instruction, Notes};
 use crate::engine::world::{Attention, Hand, Letter, Shared, Task};
@@ -14,12 +17,18 @@ use crate::table::Id;
 
 /// Packs, unpacks or measures the fields that it is shown.
 pub trait Visitor {
+    /// `earlier` is the same table in a world that the visitor may have seen already.
+    fn table<T: PartialEq>(
+        &mut self,
+        per: Per,
+        rows: &mut [T],
+        earlier: &[T],
+        visit_row: impl Fn(&mut T, &mut Self),
+    );
     /// A field that stays as it is when agents and tasks are renamed.
     fn plain<T: Plain>(&mut self, field: &mut T, width: Width);
     fn agent(&mut self, field: &mut Option<AgentId>, width: Width);
     fn task(&mut self, field: &mut Option<TaskId>, width: Width);
-    /// Ends the fields of one task, agent, hand or copied record, which move together.
-    fn end_row(&mut self);
 }
 
 /// How many bits each kind of field needs in one scenario.
@@ -82,9 +91,9 @@ impl Widths {
     }
 }
 
-/// Shows every field, in the order of rows that [`super::Rows`] describes.
-#[inline]
-pub fn visit(world: &mut World, widths: &Widths, visitor: &mut impl Visitor) {
+/// Shows every table of the world.
+#[inline(always)]
+pub fn visit(world: &mut World, earlier: &World, widths: &Widths, visitor: &mut impl Visitor) {
     let World {
         tasks,
         hands,
@@ -95,28 +104,35 @@ pub fn visit(world: &mut World, widths: &Widths, visitor: &mut impl Visitor) {
         copies,
         index: _,
     } = world;
-    for task in tasks.iter_mut() {
-        visit_task(task, widths, visitor);
-        visitor.end_row();
-    }
-    for (health, attention) in health.iter_mut().zip(attention.iter_mut()) {
-        visitor.plain(health, widths.health);
-        visitor.plain(attention, widths.attention);
-        visitor.end_row();
-    }
-    for hand in hands.iter_mut() {
-        visit_hand(hand, widths, visitor);
-        visitor.end_row();
-    }
-    visit_shared(shared, widths, visitor);
-    for cell in cells.iter_mut() {
-        visitor.agent(cell, widths.agent);
-    }
-    visitor.end_row();
-    for record in copies {
-        visit_record(record, widths, visitor);
-        visitor.end_row();
-    }
+    visitor.table(
+        Per::Task,
+        tasks.rows_mut(),
+        earlier.tasks.rows(),
+        |row, visitor| visit_task(row, widths, visitor),
+    );
+    visitor.table(
+        Per::Agent,
+        health.rows_mut(),
+        earlier.health.rows(),
+        |row, visitor| visitor.plain(row, widths.health),
+    );
+    visitor.table(Per::Agent, attention.rows_mut(), earlier.attention.rows(), |row, visitor| visitor.plain(row, widths.attention));
+    visitor.table(
+        Per::Hand,
+        hands.rows_mut(),
+        earlier.hands.rows(),
+        |row, visitor| visit_hand(row, widths, visitor),
+    );
+    visitor.table(
+        Per::World,
+        slice::from_mut(shared),
+        slice::from_ref(&earlier.shared),
+        |row, visitor| visit_shared(row, widths, visitor),
+    );
+    visitor.table(Per::World, cells.rows_mut(), earlier.cells.rows(), |row, visitor| visitor.agent(row, widths.agent));
+    visitor.table(Per::HandAndTask, copies, &earlier.copies, |row, visitor| {
+        visit_record(row, widths, visitor);
+    });
 }
 
 #[inline(always)]

@@ -66,17 +66,15 @@ impl Scope<'_> {
 
     pub fn reductions(self) -> Vec<String> {
         let symmetry = &self.verification.symmetry;
-        let agents = symmetry.agents.iter().map(|family| family.blocks().len());
+        let agents = symmetry.agents.iter().map(|family| family.shape.0);
         let agents = agents.map(|count| format!("{count} like agents"));
         let hands =
             (!symmetry.hands.is_empty()).then(|| "the order of an agent's tasks".to_owned());
         let mut shapes: BTreeMap<_, u64> = BTreeMap::new();
         for family in &symmetry.tasks {
-            *shapes
-                .entry((family.block_length, family.blocks().len()))
-                .or_default() += 1;
+            *shapes.entry(family.shape).or_default() += 1;
         }
-        let tasks = shapes.into_iter().rev().map(|((length, count), places)| {
+        let tasks = shapes.into_iter().rev().map(|((count, length), places)| {
             let parts = match length {
                 1 => format!("{count} like tasks"),
                 _ => format!("{count} like groups of {length} tasks"),
@@ -112,6 +110,8 @@ impl Scope<'_> {
                 Unfired::Refusal => (("No request was refused", "."), String::new()),
                 Unfired::Lease => (("No lease ran out", "."), String::new()),
                 Unfired::StaleLock => (("No lock was taken for stale", "."), String::new()),
+                Unfired::GiveUp => (("No wait for a marker file timed out", "."), String::new()),
+                Unfired::Timebox => (("No time box ended", "."), String::new()),
                 Unfired::Fault(fault) => (("There was no chance for ", "."), format!("`{fault}`")),
             };
             match kinds.iter_mut().find(|(known, _)| *known == frame) {

@@ -1,101 +1,128 @@
-//! Puts the interchangeable rows of a world in a standard order.
+//! Puts the interchangeable slots of a sheet in a standard order.
 
 use super::{Family, Symmetry};
-use crate::engine::{Draft, Packing};
+use crate::engine::{Link, Packing, Unpacked, World};
 use crate::verify::store::mix;
 
 pub struct Sorter<'a> {
     packing: &'a Packing,
     symmetry: &'a Symmetry,
-    /// What each row holds by itself.
-    digests: Vec<u64>,
-    /// The same, with what it is linked to.
+    sheet: Vec<u64>,
+    links: Vec<Link>,
+    /// A digest of what each slot holds and is linked to. No name has a part in it.
     colours: Vec<u64>,
-    /// The row at each place, and the place of each row.
+    /// The slot at each place, and the place of each slot.
     order: Vec<usize>,
     places: Vec<usize>,
-    /// Room for sorting one family.
+    unmoved: Vec<usize>,
+    /// Room to work in.
     keys: Vec<(u64, usize)>,
     sorted: Vec<usize>,
+    renamed: Vec<u64>,
 }
 
 impl<'a> Sorter<'a> {
     pub fn new(packing: &'a Packing, symmetry: &'a Symmetry) -> Self {
-        let rows = packing.rows.originals();
+        let unmoved: Vec<_> = (0..packing.slots()).collect();
         Self {
             packing,
             symmetry,
-            digests: vec![0; rows],
-            colours: vec![0; rows],
-            order: (0..rows).collect(),
-            places: (0..rows).collect(),
+            sheet: Vec::new(),
+            links: Vec::new(),
+            colours: Vec::new(),
+            order: unmoved.clone(),
+            places: unmoved.clone(),
+            unmoved,
             keys: Vec::new(),
             sorted: Vec::new(),
+            renamed: Vec::new(),
         }
     }
 
-    /// Where the last call of `pack` put each row.
+    /// Where the last call of `pack` put each slot.
     pub fn places(&self) -> &[usize] {
         &self.places
     }
 
-    /// Appends the world that stands for the draft and for all that are like it.
+    /// Appends the state that stands for the world and for all that are like it.
     #[inline]
-    pub fn pack(&mut self, draft: &Draft, packed: &mut Vec<u64>) {
-        if self.symmetry.is_empty() {
-            return self.packing.finish(draft, packed);
+    pub fn pack(&mut self, world: &mut World, near: &Unpacked, packed: &mut Vec<u64>) {
+        let (packing, symmetry) = (self.packing, self.symmetry);
+        packing.write_sheet(world, near, &mut self.sheet);
+        if symmetry.is_empty() {
+            return packing.pack(&self.sheet, packed);
         }
-        let symmetry = self.symmetry;
-        for (row, (digest, place)) in self.digests.iter_mut().zip(&mut self.order).enumerate() {
-            (*digest, *place) = (self.packing.digest(draft, row), row);
-        }
-        if !symmetry.tasks.is_empty() {
-            self.colour(draft);
-            self.sort(&symmetry.tasks);
-        }
-        // Now that the tasks have their places, those tell apart the agents that deal with them.
-        for (place, &row) in self.order[..self.packing.rows.tasks].iter().enumerate() {
-            self.digests[row] = place as u64;
-        }
-        self.colour(draft);
+        packing.take_links(&mut self.sheet, &mut self.links);
+        self.order.copy_from_slice(&self.unmoved);
+        self.places.copy_from_slice(&self.unmoved);
+        self.colour();
+        self.sort(&symmetry.tasks);
+        self.colour_by_places();
         self.sort(&symmetry.hands);
         self.sort(&symmetry.agents);
-        for (place, &row) in self.order.iter().enumerate() {
-            self.places[row] = place;
-        }
-        self.packing.finish_renamed(draft, &self.places, packed);
+        self.place_pairs();
+        packing.pack_renamed(
+            &self.sheet,
+            &self.links,
+            &self.places,
+            &mut self.renamed,
+            packed,
+        );
     }
 
-    /// Sums are used because they do not depend on the order of the links.
+    /// Packs the world with its slots moved as given.
+    pub fn pack_at(&mut self, world: &mut World, near: &Unpacked, places: &[usize]) -> Vec<u64> {
+        let (packing, mut packed) = (self.packing, Vec::new());
+        packing.write_sheet(world, near, &mut self.sheet);
+        packing.take_links(&mut self.sheet, &mut self.links);
+        packing.pack_renamed(
+            &self.sheet,
+            &self.links,
+            places,
+            &mut self.renamed,
+            &mut packed,
+        );
+        packed
+    }
+
     #[inline]
-    fn colour(&mut self, draft: &Draft) {
-        let (digests, colours) = (&self.digests, &mut self.colours);
-        colours.copy_from_slice(digests);
-        let mut join = |from: usize, label: u64, to: usize| {
-            let label = label.rotate_right(16);
-            colours[from] = colours[from].wrapping_add(mix(digests[to] ^ label));
-            colours[to] = colours[to].wrapping_add(mix(digests[from] ^ !label));
-        };
-        for link in draft.links.iter().filter(|link| link.from < digests.len()) {
-            join(link.from, link.offset as u64, link.to);
+    fn colour(&mut self) {
+        self.colours.clone_from(&self.sheet);
+        let (sheet, colours) = (self.sheet.as_slice(), self.colours.as_mut_slice());
+        for &Link { from, shift, to } in &self.links {
+            tint(&mut colours[from], sheet[to], shift.into());
+            tint(&mut colours[to], sheet[from], (!shift).into());
         }
-        let rows = self.packing.rows;
-        for hand in rows.copying_hands() {
-            for task in 0..rows.tasks {
-                join(
-                    hand,
-                    mix(self.packing.digest(draft, rows.copy(hand, task))),
-                    task,
-                );
+        for pair in &self.symmetry.pairs.all {
+            let held = mix(colours[pair.slot]);
+            tint(&mut colours[pair.task], sheet[pair.hand], held);
+        }
+    }
+
+    /// Once the tasks have their places, those tell apart the agents that deal with them.
+    #[inline]
+    fn colour_by_places(&mut self) {
+        let (places, colours) = (self.places.as_slice(), self.colours.as_mut_slice());
+        let is_task = self.symmetry.is_task.as_slice();
+        for &Link { from, shift, to } in &self.links {
+            if is_task[to] {
+                tint(&mut colours[from], places[to] as u64, shift.into());
+            } else if is_task[from] {
+                tint(&mut colours[to], places[from] as u64, (!shift).into());
             }
+        }
+        for pair in &self.symmetry.pairs.all {
+            let held = mix(colours[pair.slot]);
+            tint(&mut colours[pair.hand], places[pair.task] as u64, held);
         }
     }
 
     #[inline]
     fn sort(&mut self, families: &[Family]) {
+        let (colours, order) = (self.colours.as_slice(), self.order.as_mut_slice());
         for family in families {
             let key = |block: &[usize]| {
-                let colours = block.iter().map(|&place| self.colours[self.order[place]]);
+                let colours = block.iter().map(|&place| colours[order[place]]);
                 colours.fold(0, |key, colour| mix(key ^ colour))
             };
             self.keys.clear();
@@ -106,13 +133,28 @@ impl<'a> Sorter<'a> {
             self.keys.sort_unstable();
             self.sorted.clear();
             for &(_, block) in &self.keys {
-                let places = &family.rows[block * family.block_length..][..family.block_length];
                 self.sorted
-                    .extend(places.iter().map(|&place| self.order[place]));
+                    .extend(family.block(block).iter().map(|&place| order[place]));
             }
-            for (&place, &row) in family.rows.iter().zip(&self.sorted) {
-                self.order[place] = row;
+            for (&place, &slot) in family.slots.iter().zip(&self.sorted) {
+                (order[place], self.places[slot]) = (slot, place);
             }
         }
     }
+
+    /// A hand's copy of a task goes wherever the two have gone.
+    #[inline]
+    fn place_pairs(&mut self) {
+        let pairs = &self.symmetry.pairs;
+        for pair in &pairs.all {
+            let (hand, task) = (self.places[pair.hand], self.places[pair.task]);
+            self.places[pair.slot] = pairs.slot(hand, task, pair.part);
+        }
+    }
+}
+
+/// Adds a labelled number to a colour. A sum does not depend on the order of its terms.
+#[inline(always)]
+fn tint(colour: &mut u64, number: u64, label: u64) {
+    *colour = colour.wrapping_add(mix(number ^ label.rotate_right(32)));
 }

@@ -9,15 +9,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::unionfind::UnionFind;
 
-use super::Family;
 use crate::compile::{TaskGraph, TaskId};
 use crate::table::Id;
 
 /// Colouring can take a round for each task, so a larger graph is searched as it is.
 const TASKS_MAX: usize = 2_000;
 
-/// `key` gives all that tells a task apart besides its edges.
-pub fn families<K: Ord>(graph: &TaskGraph, key: impl Fn(usize) -> K) -> Vec<Family> {
+/// Each family is a list of parts, and each part a list of tasks. `key` gives
+/// all that tells a task apart besides its edges.
+pub fn families<K: Ord>(graph: &TaskGraph, key: impl Fn(usize) -> K) -> Vec<Vec<Vec<usize>>> {
     if graph.tasks.len() > TASKS_MAX {
         return Vec::new();
     }
@@ -49,7 +49,7 @@ struct Finder {
     /// For each task, the kind and the other end of each edge, sorted.
     edges: Vec<Vec<(usize, usize)>>,
     colours: Vec<usize>,
-    families: Vec<Family>,
+    families: Vec<Vec<Vec<usize>>>,
 }
 
 impl Finder {
@@ -92,8 +92,8 @@ impl Finder {
                 (alike, rest) = rest
                     .into_iter()
                     .partition(|part| self.can_swap(&first, part));
-                self.families.extend(Family::of(&alike));
                 arranged.extend(alike.concat());
+                self.families.push(alike);
             }
         }
         arranged

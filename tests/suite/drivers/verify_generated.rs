@@ -10,7 +10,7 @@ use super::verified::Verified;
 use crate::support::Folder;
 
 /// Keeps a case quick. A case with more states than this does not count as reached.
-const LIMIT: &str = "--max-states 6000";
+const LIMIT: &str = "--max-states 2000";
 
 /// Copies of one small branch, on their own or around one more task. Some copies differ a little,
 /// so that a swap that is believed too easily shows.
@@ -70,9 +70,61 @@ fn scenario() -> impl Strategy<Value = String> {
     })
 }
 
+/// A small team with some of everything that makes agents depend on each other.
+fn team() -> impl Strategy<Value = String> {
+    let workflow = (
+        select(&["", "", "marks advisory", "marks enforced", "timebox 1m"][..]),
+        select(&["", "limit 2", "owns subtree", "batches files", "releases parents"][..]),
+        select(&["", "", "staff 1; assigns to worker", "staff 1; assigns to worker; limit 2"][..]),
+    );
+    let workflow = workflow.prop_map(|(practice, duty, lead)| {
+        let roles = match lead {
+            "" => format!("role worker {{ pulls; {duty} }}"),
+            _ => format!("role worker {{ {duty} }}\nrole lead {{ {lead} }}"),
+        };
+        format!(
+            "workflow case {{\n{practice}
+               state pending initial -> assigned, working, cancelled
+               state assigned -> working, pending
+               state working active -> completed, pending, cancelled {{ on enter \"Test it.\" }}
+               state completed done; state cancelled dropped
+               evidence tests {{ in working }}
+               gate entering completed requires tests\n{roles}\n}}\n"
+        )
+    });
+    let tasks = select(&[
+        "task a; task b",
+        "task a { files \"x\" }; task b { files \"x\" }",
+        "task p { task a; task b }",
+        "task a { signals m }; task b { awaits m timeout 1m }",
+        "task a; task b; task x { created by a }; task y { created by b }",
+    ][..]);
+    let base = select(&["atomic", "atomic", "lease", "last-write-wins"][..]);
+    let manner = select(&[
+        "",
+        "prompts asked",
+        "prompts to caller",
+        "wake messages; assign { atomic { read task; check; write task }; tell assignee }",
+        "wake messages; update { write task; wait 1s; tell all }",
+        "assign { wait 1s; tell assignee }; wake polling, messages",
+        "create { read all; wait 1s; write task }",
+    ][..]);
+    let faults = "none crash stall fail skip-step lose-message forget ignore-warning";
+    let faults = select(faults.split(' ').collect::<Vec<_>>());
+    let circumstance = select(&["", "", "watch a", "offer parents"][..]);
+    let parts = (workflow, tasks, base, manner, faults, circumstance, 2..4);
+    parts.prop_map(|(workflow, tasks, base, manner, faults, circumstance, agents)| {
+        format!(
+            "{workflow}tasks case {{ {tasks} }}\nprotocol case from {base} {{ {manner} }}
+             scenario case {{\nworkflow case; tasks case; protocol case
+             faults {faults}; agents {agents}\n{circumstance}\n}}\n"
+        )
+    })
+}
+
 /// `test` gets each scenario that makes sense, with its reduced search if that was complete.
 fn for_searches(cases: u32, test: impl Fn(&Folder, &Verified) -> bool) {
-    for_cases(cases, scenario(), |source| {
+    for_cases(cases, prop_oneof![scenario(), team()], |source| {
         let folder = Folder::new().with("case.wf", source);
         let output = folder.run(&format!("verify case.wf {LIMIT} --format json"));
         assert!([0, 1, 3].contains(&output.status), "{output:?}");
@@ -86,8 +138,8 @@ fn for_searches(cases: u32, test: impl Fn(&Folder, &Verified) -> bool) {
 
 #[test]
 fn the_reduced_and_the_plain_search_agree() {
-    for_searches(64, |folder, reduced| {
-        let plain = Verified::in_folder(folder, "case.wf --reduce none --max-states 20000");
+    for_searches(96, |folder, reduced| {
+        let plain = Verified::in_folder(folder, "case.wf --reduce none --max-states 6000");
         if plain.report["complete"] == false {
             return false;
         }

@@ -1,0 +1,164 @@
+//! Moves fields between a world and its sheet, in just the rows that have changed.
+
+use super::bits::{WORD, Width};
+use super::fields::{Plain, Visitor};
+use super::layout::{Per, Section};
+use crate::compile::TaskId;
+use crate::engine::AgentId;
+use crate::table::Id;
+
+/// Brings the sheet of an earlier world up to date.
+pub struct Writer<'a> {
+    sections: std::slice::Iter<'a, Section>,
+    sheet: &'a mut [u64],
+    /// False if the sheet is blank.
+    skips_unchanged: bool,
+    /// The slot that is being filled, what it holds so far, and in how many bits.
+    slot: usize,
+    word: u64,
+    used: u32,
+}
+
+impl<'a> Writer<'a> {
+    #[inline]
+    pub fn new(sections: &'a [Section], sheet: &'a mut [u64], skips_unchanged: bool) -> Self {
+        Self {
+            sections: sections.iter(),
+            sheet,
+            skips_unchanged,
+            slot: 0,
+            word: 0,
+            used: 0,
+        }
+    }
+
+    #[inline(always)]
+    fn put(&mut self, number: u64, width: Width) {
+        assert!(number <= width.mask, "a field is wider than was declared");
+        if self.used.wrapping_add(width.bits) > WORD {
+            self.sheet[self.slot] = self.word;
+            (self.slot, self.word, self.used) = (self.slot + 1, 0, 0);
+        }
+        self.word |= number.wrapping_shl(self.used);
+        self.used = self.used.wrapping_add(width.bits);
+    }
+
+    #[inline(always)]
+    fn put_id(&mut self, id: Option<impl Id>, width: Width) {
+        self.put(id.map_or(0, |id| id.index() as u64 + 1), width);
+    }
+}
+
+impl Visitor for Writer<'_> {
+    #[inline(always)]
+    fn table<T: PartialEq>(
+        &mut self,
+        _: Per,
+        rows: &mut [T],
+        earlier: &[T],
+        visit_row: impl Fn(&mut T, &mut Self),
+    ) {
+        let section = self.sections.next().expect("each table has a section");
+        if section.slots.is_empty() {
+            return assert!(rows == earlier, "a table was declared unused");
+        }
+        for (index, (row, earlier)) in rows.iter_mut().zip(earlier).enumerate() {
+            if row != earlier || !self.skips_unchanged {
+                (self.slot, self.word, self.used) = (section.row(index).start, 0, 0);
+                visit_row(row, self);
+                self.sheet[self.slot] = self.word;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn plain<T: Plain>(&mut self, field: &mut T, width: Width) {
+        debug_assert_eq!(T::from_bits(field.to_bits()), *field);
+        self.put(field.to_bits(), width);
+    }
+
+    #[inline(always)]
+    fn agent(&mut self, field: &mut Option<AgentId>, width: Width) {
+        self.put_id(*field, width);
+    }
+
+    #[inline(always)]
+    fn task(&mut self, field: &mut Option<TaskId>, width: Width) {
+        self.put_id(*field, width);
+    }
+}
+
+/// Brings the world of an earlier sheet up to date.
+pub struct Reader<'a> {
+    sections: std::slice::Iter<'a, Section>,
+    sheet: &'a [u64],
+    earlier: &'a [u64],
+    slot: usize,
+    used: u32,
+}
+
+impl<'a> Reader<'a> {
+    #[inline]
+    pub fn new(sections: &'a [Section], sheet: &'a [u64], earlier: &'a [u64]) -> Self {
+        Self {
+            sections: sections.iter(),
+            sheet,
+            earlier,
+            slot: 0,
+            used: 0,
+        }
+    }
+
+    #[inline(always)]
+    fn take(&mut self, width: Width) -> u64 {
+        if self.used.wrapping_add(width.bits) > WORD {
+            (self.slot, self.used) = (self.slot + 1, 0);
+        }
+        let number = self.sheet[self.slot].wrapping_shr(self.used) & width.mask;
+        self.used = self.used.wrapping_add(width.bits);
+        number
+    }
+
+    #[inline(always)]
+    fn take_id<I: Id>(&mut self, width: Width) -> Option<I> {
+        (self.take(width) as usize)
+            .checked_sub(1)
+            .map(I::from_index)
+    }
+}
+
+impl Visitor for Reader<'_> {
+    #[inline(always)]
+    fn table<T: PartialEq>(
+        &mut self,
+        _: Per,
+        rows: &mut [T],
+        _: &[T],
+        visit_row: impl Fn(&mut T, &mut Self),
+    ) {
+        let section = self.sections.next().expect("each table has a section");
+        let [now, earlier] = [self.sheet, self.earlier].map(|it| &it[section.slots.clone()]);
+        for (slot, (now, earlier)) in now.iter().zip(earlier).enumerate() {
+            if now != earlier {
+                let index = slot / section.row_length;
+                (self.slot, self.used) = (section.row(index).start, 0);
+                visit_row(&mut rows[index], self);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn plain<T: Plain>(&mut self, field: &mut T, width: Width) {
+        *field = T::from_bits(self.take(width));
+    }
+
+    #[inline(always)]
+    fn agent(&mut self, field: &mut Option<AgentId>, width: Width) {
+        *field = self.take_id(width);
+    }
+
+    #[inline(always)]
+    fn task(&mut self, field: &mut Option<TaskId>, width: Width) {
+        *field = self.take_id(width);
+    }
+}
