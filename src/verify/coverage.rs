@@ -56,8 +56,8 @@ impl Coverage {
             refusal: false,
             lease: false,
             stale_lock: false,
-give_up: false,
-timebox: false,
+            give_up: false,
+            timebox: false,
         }
     }
 
@@ -72,8 +72,8 @@ timebox: false,
                 }
             }
             Actor::Lease(_) => self.lease = true,
-Actor::GiveUp(_) => self.give_up = true,
-Actor::Timebox => self.timebox = true,
+            Actor::GiveUp(_) => self.give_up = true,
+            Actor::Timebox => self.timebox = true,
             _ => self.faults.extend(actor.fault().map(|it| it as usize)),
         }
     }
@@ -109,8 +109,8 @@ Actor::Timebox => self.timebox = true,
         self.refusal |= other.refusal;
         self.lease |= other.lease;
         self.stale_lock |= other.stale_lock;
-self.give_up |= other.give_up;
-self.timebox |= other.timebox;
+        self.give_up |= other.give_up;
+        self.timebox |= other.timebox;
     }
 
     /// Means something only after a complete search.
@@ -128,10 +128,13 @@ self.timebox |= other.timebox;
             Operation::Assign => setup.teamwork.assigns,
             Operation::Create => setup.teamwork.creates,
         };
-        let stages = Operation::ALL.iter().filter(is_used).flat_map(|&operation| {
-            let never_run = self.stages[operation as usize]..program.stages(operation).len();
-            never_run.map(move |stage| Unfired::Stage(operation, stage))
-        });
+        let stages = Operation::ALL
+            .iter()
+            .filter(is_used)
+            .flat_map(|&operation| {
+                let never_run = self.stages[operation as usize]..program.stages(operation).len();
+                never_run.map(move |stage| Unfired::Stage(operation, stage))
+            });
         let mut locks = program.all_stages().flat_map(|stage| &stage.locks);
         let can_go_stale = locks.any(|(_, patience)| patience.is_some());
         let has_lease = setup.scenario.protocol.lease.is_some();
@@ -139,8 +142,8 @@ self.timebox |= other.timebox;
             (!self.refusal).then_some(Unfired::Refusal),
             (has_lease && !self.lease).then_some(Unfired::Lease),
             (can_go_stale && !self.stale_lock).then_some(Unfired::StaleLock),
-(setup.teamwork.has_timeouts && !self.give_up).then_some(Unfired::GiveUp),
-(machine.practices.timebox.is_some() && !self.timebox).then_some(Unfired::Timebox),
+            (setup.teamwork.has_timeouts && !self.give_up).then_some(Unfired::GiveUp),
+            (machine.practices.timebox.is_some() && !self.timebox).then_some(Unfired::Timebox),
         ];
         // `race` only reorders steps, and the search tries every order anyway.
         let faults = Fault::ALL.iter().copied().filter(|&fault| {

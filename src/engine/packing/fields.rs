@@ -116,7 +116,12 @@ pub fn visit(world: &mut World, earlier: &World, widths: &Widths, visitor: &mut 
         earlier.health.rows(),
         |row, visitor| visitor.plain(row, widths.health),
     );
-    visitor.table(Per::Agent, attention.rows_mut(), earlier.attention.rows(), |row, visitor| visitor.plain(row, widths.attention));
+    visitor.table(
+        Per::Agent,
+        attention.rows_mut(),
+        earlier.attention.rows(),
+        |row, visitor| visitor.plain(row, widths.attention),
+    );
     visitor.table(
         Per::Hand,
         hands.rows_mut(),
@@ -129,7 +134,12 @@ pub fn visit(world: &mut World, earlier: &World, widths: &Widths, visitor: &mut 
         slice::from_ref(&earlier.shared),
         |row, visitor| visit_shared(row, widths, visitor),
     );
-    visitor.table(Per::World, cells.rows_mut(), earlier.cells.rows(), |row, visitor| visitor.agent(row, widths.agent));
+    visitor.table(
+        Per::World,
+        cells.rows_mut(),
+        earlier.cells.rows(),
+        |row, visitor| visitor.agent(row, widths.agent),
+    );
     visitor.table(Per::HandAndTask, copies, &earlier.copies, |row, visitor| {
         visit_record(row, widths, visitor);
     });

@@ -74,8 +74,23 @@ fn scenario() -> impl Strategy<Value = String> {
 fn team() -> impl Strategy<Value = String> {
     let workflow = (
         select(&["", "", "marks advisory", "marks enforced", "timebox 1m"][..]),
-        select(&["", "limit 2", "owns subtree", "batches files", "releases parents"][..]),
-        select(&["", "", "staff 1; assigns to worker", "staff 1; assigns to worker; limit 2"][..]),
+        select(
+            &[
+                "",
+                "limit 2",
+                "owns subtree",
+                "batches files",
+                "releases parents",
+            ][..],
+        ),
+        select(
+            &[
+                "",
+                "",
+                "staff 1; assigns to worker",
+                "staff 1; assigns to worker; limit 2",
+            ][..],
+        ),
     );
     let workflow = workflow.prop_map(|(practice, duty, lead)| {
         let roles = match lead {
@@ -92,34 +107,40 @@ fn team() -> impl Strategy<Value = String> {
                gate entering completed requires tests\n{roles}\n}}\n"
         )
     });
-    let tasks = select(&[
-        "task a; task b",
-        "task a { files \"x\" }; task b { files \"x\" }",
-        "task p { task a; task b }",
-        "task a { signals m }; task b { awaits m timeout 1m }",
-        "task a; task b; task x { created by a }; task y { created by b }",
-    ][..]);
+    let tasks = select(
+        &[
+            "task a; task b",
+            "task a { files \"x\" }; task b { files \"x\" }",
+            "task p { task a; task b }",
+            "task a { signals m }; task b { awaits m timeout 1m }",
+            "task a; task b; task x { created by a }; task y { created by b }",
+        ][..],
+    );
     let base = select(&["atomic", "atomic", "lease", "last-write-wins"][..]);
-    let manner = select(&[
-        "",
-        "prompts asked",
-        "prompts to caller",
-        "wake messages; assign { atomic { read task; check; write task }; tell assignee }",
-        "wake messages; update { write task; wait 1s; tell all }",
-        "assign { wait 1s; tell assignee }; wake polling, messages",
-        "create { read all; wait 1s; write task }",
-    ][..]);
+    let manner = select(
+        &[
+            "",
+            "prompts asked",
+            "prompts to caller",
+            "wake messages; assign { atomic { read task; check; write task }; tell assignee }",
+            "wake messages; update { write task; wait 1s; tell all }",
+            "assign { wait 1s; tell assignee }; wake polling, messages",
+            "create { read all; wait 1s; write task }",
+        ][..],
+    );
     let faults = "none crash stall fail skip-step lose-message forget ignore-warning";
     let faults = select(faults.split(' ').collect::<Vec<_>>());
     let circumstance = select(&["", "", "watch a", "offer parents"][..]);
     let parts = (workflow, tasks, base, manner, faults, circumstance, 2..4);
-    parts.prop_map(|(workflow, tasks, base, manner, faults, circumstance, agents)| {
-        format!(
-            "{workflow}tasks case {{ {tasks} }}\nprotocol case from {base} {{ {manner} }}
+    parts.prop_map(
+        |(workflow, tasks, base, manner, faults, circumstance, agents)| {
+            format!(
+                "{workflow}tasks case {{ {tasks} }}\nprotocol case from {base} {{ {manner} }}
              scenario case {{\nworkflow case; tasks case; protocol case
              faults {faults}; agents {agents}\n{circumstance}\n}}\n"
-        )
-    })
+            )
+        },
+    )
 }
 
 /// `test` gets each scenario that makes sense, with its reduced search if that was complete.

@@ -48,7 +48,17 @@ fn the_numbers_of_states_are_pinned() {
         counts("compare-and-swap", "stall", [2, 2, 2]),
         counts("fenced-lease", "crash", [2, 3, 1]),
     ];
-    assert_eq!(found, [[37, 16], [7_468, 508], [71, 31], [18_705, 1_275], [2_948, 568], [600, 73]]);
+    assert_eq!(
+        found,
+        [
+            [37, 16],
+            [7_468, 508],
+            [71, 31],
+            [18_705, 1_275],
+            [2_948, 568],
+            [600, 73]
+        ]
+    );
 }
 
 #[test]
