@@ -1,5 +1,43 @@
 //! flowlock checks the workflows of coding-agent teams and simulates their claim races.
+//!
+//! A [`Project`] holds files in memory. Its methods are the commands, and give the same JSON.
+//!
+//! ```
+//! use flowlock::{Project, Request, Search};
+//!
+//! let mut project = Project::new();
+//! project.insert(
+//!     "unlocked.wf",
+//!     "protocol unlocked { claim { read task; check; write task }; update { write task } }",
+//! );
+//! let request = Request {
+//!     protocol: Some("unlocked.wf".to_owned()),
+//!     tasks: Some("chains:1x1".to_owned()),
+//!     ..Request::default()
+//! };
+//! let report = project.verify(&request, &Search::default(), |_states| true)?;
+//! let claims = &report["properties"]["exclusive-claim"];
+//! assert_eq!(claims["verdict"], "violated");
+//!
+//! // A session takes the same steps one by one, and tells what each agent believes.
+//! let mut session = project.session(&request)?;
+//! for step in claims["trace"].as_array().into_iter().flatten() {
+//!     session.step(step)?;
+//! }
+//! assert_eq!(session.moment()["store"][0]["state"], "working");
+//! # Ok::<(), flowlock::Error>(())
+//! ```
 
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "some reports are the command line's alone"
+    )
+)]
+
+mod api;
 mod check;
 mod compare;
 mod compile;
@@ -26,3 +64,5 @@ mod workers;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+
+pub use api::{Combine, Comparison, Error, Project, Request, Sampling, Search, Session};

@@ -9,6 +9,7 @@ mod prompt_text;
 mod rules;
 mod wording;
 
+pub use flow::Flow;
 pub use rules::RULES;
 
 use crate::compile::{Machine, RoleId};

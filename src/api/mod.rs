@@ -1,0 +1,70 @@
+//! The public interface: files in memory and a request go in, and the commands' JSON comes out.
+
+mod drivers;
+mod error;
+mod outline;
+mod requests;
+mod session;
+#[cfg(test)]
+mod tests;
+
+use serde_json::{Value, json};
+
+pub use self::drivers::Comparison;
+pub use self::error::Error;
+pub use self::requests::{Combine, Request, Sampling, Search};
+pub use self::session::Session;
+use crate::compile::Machine;
+use crate::diagnostic::Severity;
+use crate::engine::Setup;
+use crate::load::{self, MemoryFiles};
+use crate::report::findings;
+use crate::source::Sources;
+use crate::{check, export};
+
+/// Files in memory, on which the commands run. The standard library is always there too.
+#[derive(Clone, Debug, Default)]
+pub struct Project {
+    files: MemoryFiles,
+}
+
+impl Project {
+    /// A project with no files of its own.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds or replaces a file. As on the command line, its name says what it is read as.
+    pub fn insert(&mut self, path: &str, contents: impl Into<Vec<u8>>) {
+        self.files.insert(path, contents);
+    }
+
+    /// The report of `flowlock check` on files, folders and names. Findings are not an `Err`.
+    pub fn check(&self, targets: &[String], combine: &Combine) -> Result<Value, Error> {
+        let report = check::run(&self.files, targets, &combine.options()?)?;
+        Ok(json!(findings::json(&report)))
+    }
+
+    /// The machine that `flowlock compile` prints. An error stops it, unless its rule is allowed.
+    pub fn compile(&self, workflow: &str, combine: &Combine) -> Result<Value, Error> {
+        let (compiled, report) = check::combination(&self.files, workflow, &combine.options()?)?;
+        match compiled.filter(|_| report.count(Severity::Error) == 0) {
+            Some((_, combination)) => Ok(machine_json(&combination.machine, &report.sources)),
+            None => Err(Error::of_report(&report)),
+        }
+    }
+
+    /// A run of the request's scenario, before its first step.
+    pub fn session(&self, request: &Request) -> Result<Session, Error> {
+        Ok(Session::new(self.setup(&request.parse()?)?))
+    }
+
+    fn setup(&self, request: &load::Request) -> Result<Setup, Error> {
+        let loaded = load::scenario(&self.files, request)?;
+        Setup::new(loaded.scenario).map_err(|error| Error::Usage(error.to_string()))
+    }
+}
+
+fn machine_json(machine: &Machine, sources: &Sources) -> Value {
+    serde_json::from_str(&export::json(machine, sources)).expect("the export is JSON")
+}

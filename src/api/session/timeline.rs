@@ -1,0 +1,54 @@
+//! A whole run at a glance: its steps, and who believes that it holds what, from when to when.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Session, scene_json};
+use crate::compile::TaskId;
+use crate::engine::HandId;
+use crate::replay::Playback;
+use crate::table::Table;
+
+/// An agent's belief that it holds a task. It is there at the positions `from..to`.
+#[derive(Serialize)]
+struct Holding<'a> {
+    agent: &'a str,
+    task: &'a str,
+    from: usize,
+    /// Absent if it lasts to the end.
+    to: Option<usize>,
+}
+
+impl Session {
+    /// All the `steps`, each in words, and the `holdings` that they begin and end.
+    pub fn timeline(&self) -> Value {
+        let setup = &self.setup;
+        let mut playback = Playback::of(setup, []);
+        let (mut steps, mut holdings) = (Vec::new(), Vec::<Holding>::new());
+        // What each hand holds, and which of the holdings that is.
+        let mut open: Table<HandId, Option<(TaskId, usize)>> = setup.team.hands.map(|_| None);
+        for entry in &self.entries {
+            let scene = playback.play(entry.step).expect("it was taken before");
+            let mut step = scene_json(setup, scene);
+            step["millis"] = json!(entry.millis);
+            steps.push(step);
+
+            for (id, hand) in playback.world.hands.entries() {
+                let held = hand.task().filter(|_| hand.holds);
+                if let Some((_, index)) = open[id].take_if(|&mut (task, _)| Some(task) != held) {
+                    holdings[index].to = Some(steps.len());
+                }
+                if let (Some(task), None) = (held, open[id]) {
+                    open[id] = Some((task, holdings.len()));
+                    holdings.push(Holding {
+                        agent: setup.agent_name(setup.team.hands[id].agent),
+                        task: setup.task_name(task),
+                        from: steps.len(),
+                        to: None,
+                    });
+                }
+            }
+        }
+        json!({ "steps": steps, "steps_left_out": self.left_out, "holdings": holdings })
+    }
+}

@@ -1,0 +1,168 @@
+use std::sync::Mutex;
+
+use serde_json::{Value, json};
+
+use super::*;
+
+const ISLAND: &str = "workflow team {
+  state pending initial -> working
+  state working active -> completed
+  state island -> completed
+  state completed done
+  evidence tests
+  gate entering completed requires tests
+}";
+
+fn request(fields: Value) -> Request {
+    serde_json::from_value(fields).unwrap()
+}
+
+fn project(text: &str) -> Project {
+    let mut project = Project::new();
+    project.insert("team.wf", text);
+    project
+}
+
+fn racing_session() -> Session {
+    let fields = json!({
+        "protocol": "last-write-wins", "tasks": "chains:1x1", "agents": "2", "faults": "crash",
+    });
+    Project::new().session(&request(fields)).unwrap()
+}
+
+/// Takes the first choice of the agent with that number.
+fn advance(session: &mut Session, agent: usize) {
+    let moment = session.moment();
+    let mut choices = moment["choices"].as_array().unwrap().iter();
+    let choice = choices.find(|it| it["agent"] == moment["agents"][agent]["name"]);
+    session.step(choice.unwrap()).unwrap();
+}
+
+fn length(session: &Session) -> usize {
+    session.timeline()["steps"].as_array().unwrap().len()
+}
+
+fn race() -> Session {
+    let mut session = racing_session();
+    for agent in [0, 1, 0, 1, 0, 1] {
+        advance(&mut session, agent);
+    }
+    session
+}
+
+#[test]
+fn a_finding_stops_compile_unless_it_is_allowed() {
+    let project = project(ISLAND);
+    let error = project.compile("team.wf", &Combine::default()).unwrap_err();
+    let expected = "team.wf:4:9: no task can reach the state `island`";
+    assert_eq!(error.to_string(), expected);
+    let allowing = Combine {
+        allow: vec!["unreachable-state".to_owned()],
+        ..Combine::default()
+    };
+    assert_eq!(
+        project.compile("team.wf", &allowing).unwrap()["name"],
+        "team"
+    );
+}
+
+#[test]
+fn a_diagram_marks_unreachable_states_and_gates() {
+    let diagram = project(ISLAND).diagram(&request(json!({ "workflow": "team.wf" })));
+    let diagram = diagram.unwrap();
+    assert_eq!(diagram["unreachable"], json!(["island"]));
+    let guarded = |from| json!({ "from": from, "to": "completed", "gates": [0] });
+    assert_eq!(
+        diagram["guarded"],
+        json!([guarded("working"), guarded("island")])
+    );
+}
+
+#[test]
+fn an_outline_lists_what_a_broken_file_defines_before_the_standard_names() {
+    let outline = project("workflow team {\n stat x\n}").outline(&["team.wf".to_owned()]);
+    assert_eq!(outline["workflows"][0]["name"], "team");
+    assert_eq!(
+        outline["workflows"][1]["file"],
+        outline["standard_files"][0]["name"]
+    );
+}
+
+#[test]
+fn wrong_words_and_numbers_are_refused() {
+    let project = Project::new();
+    let error = project.session(&request(json!({ "pick": "frist" })));
+    assert!(error.unwrap_err().to_string().contains("`first`"));
+    let none = Sampling {
+        runs: 0,
+        ..Sampling::default()
+    };
+    let error = project.simulate(&Request::default(), none, |_, _| {});
+    assert!(error.unwrap_err().to_string().starts_with("`runs` must be"));
+}
+
+#[test]
+fn progress_ends_at_the_number_of_runs() {
+    let last = Mutex::new((0, 0));
+    let note = |ended, all| *last.lock().unwrap() = (ended, all);
+    let report = Project::new().simulate(&Request::default(), Sampling::default(), note);
+    assert_eq!(report.unwrap()["runs"], 1_000);
+    assert_eq!(*last.lock().unwrap(), (1_000, 1_000));
+}
+
+#[test]
+fn a_search_that_is_stopped_proves_nothing() {
+    let report = Project::new().verify(&Request::default(), &Search::default(), |_| false);
+    assert_eq!(
+        report.unwrap()["properties"]["finishes"]["verdict"],
+        "inconclusive"
+    );
+}
+
+#[test]
+fn a_race_by_hand_leaves_a_belief_that_the_store_does_not_share() {
+    let session = race();
+    let (moment, timeline) = (session.moment(), session.timeline());
+    assert_eq!(timeline["steps"][5]["violates"], json!(["exclusive-claim"]));
+    let loser = &moment["agents"][0]["beliefs"][0];
+    assert_eq!(loser["holds"], true);
+    assert_eq!(loser["stored_owner"], moment["agents"][1]["name"]);
+    let starts = [0, 1].map(|index| timeline["holdings"][index]["from"].clone());
+    assert_eq!(starts, [5, 6]);
+}
+
+#[test]
+fn seeking_keeps_the_later_steps_and_undoing_does_not() {
+    let mut session = race();
+    let end = session.moment();
+    session.seek(0);
+    assert_eq!(session.moment(), racing_session().moment());
+    session.seek(usize::MAX);
+    assert_eq!(session.moment(), end);
+    session.seek(3);
+    session.undo();
+    assert_eq!(session.moment()["position"], 2);
+    assert_eq!(length(&session), 2);
+}
+
+#[test]
+fn a_step_that_is_not_possible_changes_nothing() {
+    let mut session = race();
+    let last = session.timeline()["steps"][5].clone();
+    session.seek(0);
+    assert!(session.step(&last).is_err());
+    assert!(session.step(&json!(7)).is_err());
+    assert_eq!(length(&session), 6);
+}
+
+#[test]
+fn a_followed_run_ends_with_every_task_finished() {
+    let mut session = Project::new().session(&Request::default()).unwrap();
+    session.follow(3);
+    assert_eq!(session.moment()["finished"], false);
+    session.seek(usize::MAX);
+    assert_eq!(session.moment()["finished"], true);
+    let holdings = session.timeline()["holdings"].clone();
+    assert_eq!(holdings.as_array().unwrap().len(), 15);
+    assert!(holdings[14]["to"].is_u64());
+}

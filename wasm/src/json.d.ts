@@ -1,0 +1,306 @@
+// The requests and reports of the JavaScript interface. Reports may gain fields.
+
+/** Each field is the flag of that name, and takes the same words. */
+export interface Request {
+  scenario?: string;
+  uses?: string[];
+  workflow?: string;
+  overlays?: string[];
+  protocol?: string;
+  rules?: string;
+  tasks?: string;
+  agents?: string;
+  pick?: string;
+  faults?: string;
+  step?: string;
+  work?: string;
+  poll?: string;
+}
+
+export interface Combine {
+  overlays?: string[];
+  rules?: string;
+  allow?: string[];
+}
+
+export interface Sampling {
+  seed?: number;
+  runs?: number;
+}
+
+export interface Search {
+  properties?: string[];
+  reduce?: "all" | "none";
+  max_states?: number;
+}
+
+export type Progress = (ended: number, runs: number) => void;
+
+/** It is told how many states have been found, and `false` ends the search. */
+export type KeepGoing = (states: number) => boolean;
+
+/** Lines and columns count from 1, and columns count code points. */
+export interface Place {
+  file: string;
+  line: number;
+  column: number;
+}
+
+export interface Remark extends Place {
+  message: string;
+  end_line: number;
+  end_column: number;
+}
+
+export interface Diagnostic extends Remark {
+  rule: string;
+  severity: "error" | "warning" | "note";
+  subject: string;
+  help: string | null;
+  combination: { workflow: string; overlays: string[] } | null;
+  related: Remark[];
+}
+
+export interface Check {
+  format: 1;
+  diagnostics: Diagnostic[];
+  inconclusive: boolean;
+}
+
+export interface Origin extends Place {
+  overlay: string | null;
+  /** It is one of task-graph-mcp's defaults, which no file of the user's mentions. */
+  inherited: boolean;
+}
+
+export type Kind = "waiting" | "active" | "done" | "dropped";
+
+export interface State {
+  name: string;
+  kind: Kind;
+  unblocks: boolean;
+  by: string[];
+  limit: number | null;
+  exits: { to: string; origin: Origin }[];
+  origin: Origin;
+}
+
+export interface Gate {
+  /** Null stands for every state. */
+  trigger: { from: string[] | null; to: string[] | null } | { leaving_phase: string };
+  tag: string | null;
+  requires: string[];
+  enforcement: "reject" | "warn" | "allow";
+  description: string | null;
+  origin: Origin;
+}
+
+export interface Prompt {
+  occasion: { state?: string; phase?: string; role?: string; key?: string; on?: string };
+  text: string;
+  origin: Origin;
+}
+
+export interface Machine {
+  format: 1;
+  name: string;
+  description: string | null;
+  origin: Place;
+  overlays: { name: string; origin: Place }[];
+  rules: string;
+  initial: string;
+  states: State[];
+  gates: Gate[];
+  prompts: Prompt[];
+}
+
+export interface Diagram {
+  machine: Machine;
+  unreachable: string[];
+  /** `gates` are places in the machine's list. */
+  guarded: { from: string; to: string; gates: number[] }[];
+  /** Null if the scenario is too large to run. */
+  setup: Setup | null;
+}
+
+export interface Definition extends Place {
+  name: string;
+  description: string | null;
+}
+
+export interface Outline {
+  workflows: Definition[];
+  overlays: Definition[];
+  protocols: Definition[];
+  task_lists: Definition[];
+  scenarios: Definition[];
+  standard_files: { name: string; text: string }[];
+}
+
+/** The assumptions that a report follows from. */
+export interface Setup {
+  scenario: string | null;
+  workflow: string;
+  overlays: string[];
+  rules: string;
+  protocol: string;
+  tasks: string;
+  task_count: number;
+  agents: { role: string; count: number }[];
+  pick: string;
+  step: string;
+  work: string;
+  poll: string;
+  faults: Record<string, number>;
+  /** What else is assumed about the team, by topic. */
+  teamwork: Record<string, string>;
+  notes: string[];
+}
+
+export interface Expectation {
+  expectation: string;
+  /** Null if the result is inconclusive. */
+  met: boolean | null;
+  found: string;
+}
+
+export interface Estimate {
+  mean: number;
+  ci95: number;
+  p50: number;
+  p95: number;
+}
+
+/** Who does what. Without an agent, it is the store's own doing. */
+export interface Deed {
+  agent?: string;
+  step: string;
+  task?: string;
+}
+
+export interface TraceStep extends Deed {
+  text: string;
+  writes?: { task: string; state: string; owner: string | null }[];
+  refused?: true;
+  violates?: string[];
+}
+
+export interface Sampled {
+  violations: number;
+  first_seed: number | null;
+  /** Only for a `sometimes` property: the runs in which it came true. */
+  witnesses?: number;
+  reproduce?: string;
+  trace?: TraceStep[];
+  explanation?: string[];
+}
+
+export interface Runs {
+  setup: Setup;
+  properties: Record<string, Sampled>;
+  inconclusive: { runs: number; first_seed: number | null };
+  metrics: Record<string, Estimate>;
+  /** The metrics for which no run had anything to count. */
+  nothing_to_count: string[];
+  expectations: Expectation[];
+}
+
+export interface Simulation extends Runs {
+  format: 1;
+  runs: number;
+  seed: number;
+  steps: number;
+}
+
+export interface Comparison {
+  format: 1;
+  runs: number;
+  seed: number;
+  rows: (Runs & { workflow: string; agents: number })[];
+}
+
+export interface Conclusion {
+  verdict: "holds" | "violated" | "inconclusive";
+  trace: TraceStep[];
+  /** Why nothing in the scenario could violate it. */
+  trivially?: string;
+  aftermath?: TraceStep[];
+  explanation?: string[];
+  reproduce?: string;
+}
+
+export interface Verification {
+  format: 1;
+  states: number;
+  moves: number;
+  depth: number;
+  complete: boolean;
+  limit: "states" | "memory" | "capacity" | "interrupted" | null;
+  setup: Setup;
+  properties: Record<string, Conclusion>;
+  never_fired: string[] | null;
+  advice: string[];
+  expectations: Expectation[];
+}
+
+export interface Step extends TraceStep {
+  fault: boolean;
+  /** A sentence for each violation. */
+  explanation: string[];
+  /** When it took effect, if the simulator took it. */
+  millis?: number | null;
+}
+
+export interface Stored {
+  task: string;
+  state: string;
+  kind: Kind;
+  owner: string | null;
+  lock: string | null;
+  /** It has yet to be created, or was overwritten. */
+  absent: boolean;
+  half_written: boolean;
+  evidence: string[];
+}
+
+/** A task that an agent is dealing with, as the agent knows it. */
+export interface Belief {
+  task: string;
+  state: string;
+  holds: boolean;
+  stored_owner: string | null;
+}
+
+export interface Agent {
+  name: string;
+  role: string;
+  health: "up" | "stalled" | "crashed";
+  /** The file marks, marker files and bundles that it has. */
+  cells: string[];
+  beliefs: Belief[];
+}
+
+export interface Moment {
+  position: number;
+  /** Whether every task is finished. */
+  finished: boolean;
+  store: Stored[];
+  store_lock: string | null;
+  agents: Agent[];
+  choices: Step[];
+  choices_left_out: number;
+}
+
+/** An agent believes that it holds a task, from one position until just before another. */
+export interface Holding {
+  agent: string;
+  task: string;
+  from: number;
+  to: number | null;
+}
+
+export interface Timeline {
+  steps: Step[];
+  steps_left_out: number;
+  holdings: Holding[];
+}
