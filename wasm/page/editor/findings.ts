@@ -1,0 +1,51 @@
+// The findings of `check`, listed under the editor.
+
+import type * as Json from "../../pkg/json";
+import type { App } from "../app";
+import { fill, html, prose } from "../dom";
+import { icon } from "../icons";
+import { counted, shortened } from "../words";
+
+const SHOWN_MAX = 100;
+const SEVERITIES = ["error", "warning", "note"] as const;
+
+export function findingList(app: App): HTMLElement {
+  const summary = html("p", { class: "findings-summary", role: "status" }, "Loading flowlock…");
+  const list = html("ul");
+  app.analysis.watch((analysis) => {
+    if (!analysis) return;
+    const groups = SEVERITIES.map((severity) =>
+      analysis.diagnostics.filter((it) => it.severity === severity),
+    );
+    const counts = groups.flatMap((group) =>
+      group[0] ? [counted(group.length, group[0].severity)] : [],
+    );
+    if (analysis.isInconclusive) counts.push("a search reached its limit, so there may be more");
+    const hidden = analysis.diagnostics.length - SHOWN_MAX;
+    if (hidden > 0) counts.push(`${counted(hidden, "finding")} not listed`);
+    fill(summary, counts.length === 0 && icon("good"), counts.join(", ") || "No findings");
+    fill(
+      list,
+      ...groups
+        .flat()
+        .slice(0, SHOWN_MAX)
+        .map((diagnostic) => entry(app, diagnostic)),
+    );
+  });
+  return html("section", { class: "findings", "aria-label": "Findings" }, summary, list);
+}
+
+function entry(app: App, diagnostic: Json.Diagnostic): HTMLElement {
+  const { severity, message, help, rule, file, line } = diagnostic;
+  const click = () => {
+    app.reveal(diagnostic);
+  };
+  const content = html(
+    "button",
+    { type: "button", class: `finding ${severity}`, click },
+    html("span", { class: "message" }, ...prose(shortened(message, 600))),
+    help && html("span", { class: "soft" }, ...prose(shortened(help, 600))),
+    html("span", { class: "source" }, `${severity} · ${rule} · ${file}:${line}`),
+  );
+  return html("li", {}, content);
+}

@@ -1,0 +1,41 @@
+// Runs flowlock off the page's thread, and answers questions in the order in which they come.
+
+import init from "../../pkg/flowlock";
+import { messageOf } from "../words";
+import { type Progress, operations } from "./operations";
+
+export type Operations = typeof operations;
+
+export interface Question {
+  name: keyof Operations;
+  inputs: unknown[];
+}
+
+/** After a fatal error, the worker is of no further use. */
+export type Reply =
+  { result: unknown } | { error: string; isFatal: boolean } | { progress: Progress };
+
+const ready = init();
+
+async function answer({ name, inputs }: Question): Promise<Reply> {
+  try {
+    await ready;
+  } catch (error) {
+    return { error: `flowlock could not be loaded: ${messageOf(error)}`, isFatal: true };
+  }
+  try {
+    return { result: (operations[name] as (...inputs: unknown[]) => unknown)(...inputs) };
+  } catch (error) {
+    if (error instanceof WebAssembly.RuntimeError || error instanceof RangeError) {
+      const advice = "The browser may be out of memory: try a smaller case, or the command line.";
+      return { error: `flowlock stopped short (${error.message}). ${advice}`, isFatal: true };
+    }
+    return { error: messageOf(error), isFatal: false };
+  }
+}
+
+addEventListener("message", (event: MessageEvent<Question>) => {
+  void answer(event.data).then((reply) => {
+    postMessage(reply);
+  });
+});

@@ -1,0 +1,25 @@
+// Line drawings on a square of 16 units.
+
+import { svg } from "./dom";
+
+export const ICONS = {
+  add: "M8 3v10M3 8h10",
+  back: "M10 3.5 5.5 8l4.5 4.5",
+  bad: "M4 4l8 8M12 4l-8 8",
+  download: "M8 2.5v8M4.5 7 8 10.5 11.5 7M3 13.5h10",
+  end: "M4.5 3.5 9 8l-4.5 4.5M12 3.5v9",
+  forward: "M6 3.5 10.5 8 6 12.5",
+  good: "M3 8.5 6.5 12 13 4.5",
+  lock: "M5.5 7V5a2.5 2.5 0 0 1 5 0v2M4 7h8v6H4z",
+  more: "M2 5h6m4 0h2M2 11h2m4 0h6M8 5a2 2 0 1 0 4 0a2 2 0 1 0-4 0M4 11a2 2 0 1 0 4 0a2 2 0 1 0-4 0",
+  start: "M11.5 3.5 7 8l4.5 4.5M4 3.5v9",
+  unsure: "M8 3.5v5.5M8 12.2v.3",
+};
+
+export function icon(name: keyof typeof ICONS): SVGSVGElement {
+  return svg(
+    "svg",
+    { class: "icon", viewBox: "0 0 16 16", "aria-hidden": "true" },
+    svg("path", { d: ICONS[name] }),
+  );
+}

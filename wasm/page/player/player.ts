@@ -1,0 +1,147 @@
+// A run that can be scrubbed through, with the store beside what each agent believes.
+
+import type * as Json from "../../pkg/json";
+import type { App } from "../app";
+import { type Child, button, fill, html } from "../dom";
+import type { Script } from "../engine/operations";
+import { icon } from "../icons";
+import type { Input } from "../state/input";
+import { clock, counted, grouped } from "../words";
+import { type Choose, agentCards } from "./agents";
+import { lanes } from "./lanes";
+import { storeCard } from "./store";
+
+export class Player {
+  readonly element = html("div", { class: "player", tabindex: -1, hidden: true });
+  private readonly slider = html("input", { type: "range", min: 0, "aria-label": "Step" });
+  private readonly counter = html("span", { class: "counter" });
+  private readonly lanes = html("div", { class: "lanes", "aria-hidden": "true" });
+  private readonly narration = html("div", { class: "narration", role: "status" });
+  private readonly sides = html("div", { class: "sides" });
+  private timeline: Json.Timeline = { steps: [], steps_left_out: 0, holdings: [] };
+  private position = 0;
+  /** Counts the questions to the engine, so that only the answer to the last is shown. */
+  private asked = 0;
+
+  /** `name` tells its run from those of other players. With `choose`, it offers the next steps. */
+  constructor(
+    private readonly app: App,
+    private readonly name: string,
+    tools: Child[],
+    private readonly choose?: Choose,
+  ) {
+    const jump = (
+      drawing: "start" | "back" | "forward" | "end",
+      label: string,
+      target: () => number,
+    ) =>
+      button(icon(drawing), () => void this.seek(target()), {
+        class: "square",
+        "aria-label": label,
+        title: label,
+      });
+    this.slider.addEventListener("input", () => void this.seek(this.slider.valueAsNumber));
+    const controls = html(
+      "div",
+      { class: "controls" },
+      jump("start", "To the start", () => 0),
+      jump("back", "One step back", () => this.position - 1),
+      jump("forward", "One step on", () => this.position + 1),
+      jump("end", "To the end", () => Infinity),
+      this.counter,
+      ...tools,
+    );
+    const scrubber = html("div", { class: "scrubber" }, this.lanes, this.slider);
+    this.element.append(
+      html("div", { class: "card timeline" }, controls, scrubber, this.narration),
+      this.sides,
+    );
+  }
+
+  /** The steps up to the one that is shown, without what came of them. */
+  get stepsSoFar(): Json.Deed[] {
+    return this.timeline.steps.slice(0, this.position).map(deedOf);
+  }
+
+  /** Shows given steps at their end, and a simulated run at its first violation. Gives the length. */
+  async open(input: Input, script: Script): Promise<number> {
+    const asked = ++this.asked;
+    const timeline = await this.app.engine.call("open", this.name, input, script);
+    const position =
+      "seed" in script
+        ? timeline.steps.findIndex((step) => step.violates) + 1
+        : timeline.steps.length;
+    const moment = await this.app.engine.call("look", this.name, position);
+    this.timeline = timeline;
+    this.slider.max = String(timeline.steps.length);
+    fill(this.lanes, ...lanes(timeline, moment.agents));
+    this.moveTo(position);
+    if (asked === this.asked) this.show(moment);
+    return timeline.steps.length;
+  }
+
+  private async seek(target: number): Promise<void> {
+    const asked = ++this.asked;
+    this.moveTo(Math.max(0, Math.min(target, this.timeline.steps.length)));
+    try {
+      const moment = await this.app.engine.call("look", this.name, this.position);
+      if (asked === this.asked) this.show(moment);
+    } catch (error) {
+      this.app.complain(error);
+    }
+  }
+
+  private moveTo(position: number): void {
+    const { steps, steps_left_out } = this.timeline;
+    const millis = steps[position - 1]?.millis;
+    this.position = position;
+    this.slider.value = String(position);
+    this.lanes.style.setProperty("--position", String(position / Math.max(steps.length, 1)));
+    const parts = [
+      `Step ${grouped(position)} of ${grouped(steps.length)}`,
+      typeof millis === "number" && `at ${clock(millis)}`,
+      steps_left_out > 0 && `${counted(steps_left_out, "later step")} not shown`,
+    ];
+    fill(this.counter, parts.filter(Boolean).join(" · "));
+  }
+
+  private show(moment: Json.Moment): void {
+    const step = this.timeline.steps[moment.position - 1];
+    const violations = (step?.violates ?? []).map((property, index) =>
+      html(
+        "p",
+        { class: "callout bad" },
+        html("b", {}, `${property} is violated. `),
+        step?.explanation[index],
+      ),
+    );
+    const isStuck = !moment.finished && moment.choices.every((choice) => choice.fault);
+    fill(
+      this.narration,
+      step
+        ? html("p", {}, html("b", {}, step.agent ?? "The store:"), ` ${step.text || step.step}`)
+        : html("p", { class: "soft" }, "Nothing has happened yet."),
+      ...violations,
+      moment.finished && html("p", { class: "callout good" }, "Every task is finished."),
+      isStuck &&
+        html("p", { class: "callout warn" }, "Tasks are left, and nobody can take a step."),
+    );
+    fill(this.sides, agentCards(moment, this.choose), storeCard(moment, step));
+    this.element.hidden = false;
+  }
+}
+
+const OUTCOME_FIELDS = new Set([
+  "text",
+  "writes",
+  "refused",
+  "violates",
+  "fault",
+  "explanation",
+  "millis",
+]);
+
+export function deedOf(step: Json.Step): Json.Deed {
+  const fields = Object.entries(step).filter(([name]) => !OUTCOME_FIELDS.has(name));
+  return { ...Object.fromEntries(fields), step: step.step };
+}

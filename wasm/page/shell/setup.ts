@@ -1,0 +1,165 @@
+// The settings that say what to draw and run. Each is a flag of the command line.
+
+import type * as Json from "../../pkg/json";
+import type { App } from "../app";
+import { button, fill, html } from "../dom";
+import { icon } from "../icons";
+import { NO_OVERLAY, argumentFor, isStandard, reachable, servesOneScenario } from "../state/input";
+import type { Setting } from "../state/workspace";
+import { faultList } from "../views/report";
+import { chip, toggled } from "./chips";
+
+type Offer = (outline: Json.Outline) => HTMLElement[];
+
+export function setupForm(app: App): HTMLElement {
+  const words =
+    (...all: string[]) =>
+    () =>
+      all.map((word) => html("option", {}, word));
+  const further = html(
+    "div",
+    { class: "fields", hidden: true },
+    menu(app, "rules", "Rules", words("strict", "task-graph-mcp")),
+    menu(app, "pick", "Pick", words("first", "random")),
+    field(app, "step", "Step"),
+    field(app, "work", "Work"),
+    field(app, "poll", "Poll"),
+  );
+  const unfold = () => {
+    further.hidden = !further.hidden;
+    more.setAttribute("aria-expanded", String(!further.hidden));
+  };
+  const more = button(icon("more"), unfold, {
+    class: "quiet square more",
+    "aria-label": "More settings",
+    title: "More settings",
+    "aria-expanded": "false",
+  });
+  const main = html(
+    "div",
+    { class: "fields" },
+    menu(app, "scenario", "Scenario", ({ scenarios }) => groups(scenarios)),
+    menu(app, "workflow", "Workflow", ({ workflows }) => groups(workflows)),
+    menu(app, "protocol", "Protocol", ({ protocols }) => groups(protocols)),
+    field(app, "tasks", "Tasks", ({ task_lists }) => reachable(task_lists).map(option)),
+    field(app, "agents", "Agents"),
+    field(app, "faults", "Faults", words("none", "race", "crash", "stall", "fail", "race,crash=2")),
+    more,
+  );
+  return html(
+    "section",
+    { class: "setup", "aria-label": "Setup" },
+    main,
+    further,
+    overlayChips(app),
+  );
+}
+
+function menu(app: App, name: Setting, label: string, offer: Offer): HTMLElement {
+  const select = html("select", { id: `setting-${name}` });
+  const show = () => {
+    const [analysis, value] = [app.analysis.value, app.workspace.value.settings[name] ?? ""];
+    const inherited =
+      value === "" ? resolved(app, name) : name === "scenario" ? "none" : "(default)";
+    fill(
+      select,
+      html("option", { value: "" }, inherited),
+      ...(analysis ? offer(analysis.outline) : []),
+    );
+    // A definition that is being retyped is missing for a moment, and must stay chosen.
+    if (![...select.options].some((it) => it.value === value))
+      select.append(html("option", { value }, value));
+    select.value = value;
+    select.classList.toggle("is-default", value === "");
+  };
+  select.addEventListener("change", () => {
+    if (name === "scenario")
+      app.change({ settings: { scenario: select.value }, overlays: [], race: [] });
+    else store(app, name, select.value);
+  });
+  watchSettings(app, show);
+  return html("div", { class: "field" }, html("label", { for: select.id }, label), select);
+}
+
+function field(app: App, name: Setting, label: string, offer?: Offer): HTMLElement {
+  const suggestions = html("datalist", { id: `suggested-${name}` });
+  const input = html("input", {
+    id: `setting-${name}`,
+    list: offer && suggestions.id,
+    autocomplete: "off",
+    spellcheck: "false",
+  });
+  input.addEventListener("change", () => {
+    store(app, name, input.value);
+  });
+  app.workspace.watch(({ settings }, before) => {
+    if (settings[name] !== before?.settings[name]) input.value = settings[name] ?? "";
+  });
+  app.analysis.watch((analysis) => {
+    input.placeholder = resolved(app, name);
+    if (analysis && offer) fill(suggestions, ...offer(analysis.outline));
+  });
+  return html(
+    "div",
+    { class: "field" },
+    html("label", { for: input.id }, label),
+    input,
+    suggestions,
+  );
+}
+
+function overlayChips(app: App): HTMLElement {
+  const chips = html("div", { class: "chips", role: "group", "aria-label": "Overlays" });
+  watchSettings(app, () => {
+    const [analysis, { overlays }] = [app.analysis.value, app.workspace.value];
+    const ofScenario = analysis?.diagram?.machine.overlays.map(({ name }) => name) ?? [];
+    const applied = overlays.length > 0 ? overlays.filter((it) => it !== NO_OVERLAY) : ofScenario;
+    const isOn = (overlay: Json.Definition) => applied.includes(argumentFor(overlay));
+    const offered = reachable(analysis?.outline.overlays ?? []).filter(
+      (it) => !servesOneScenario(it) || isOn(it) || it.file === app.workspace.value.open,
+    );
+    const all = offered.map((overlay) =>
+      chip(overlay, isOn(overlay), () => {
+        const rest = toggled(applied, argumentFor(overlay));
+        app.change({ overlays: rest.length > 0 ? rest : [NO_OVERLAY] });
+      }),
+    );
+    fill(chips, html("span", { class: "label" }, "Overlays"), ...all);
+  });
+  return chips;
+}
+
+function watchSettings(app: App, show: () => void): void {
+  app.analysis.watch(show);
+  app.workspace.watch((now, before) => {
+    if (now.settings !== before?.settings || now.overlays !== before.overlays) show();
+  });
+}
+
+function store(app: App, name: Setting, value: string): void {
+  app.change({ settings: { ...app.workspace.value.settings, [name]: value } });
+}
+
+/** The value that is in force, which comes from the scenario or the defaults if none is set. */
+function resolved(app: App, name: Setting): string {
+  const setup = app.analysis.value?.diagram?.setup;
+  if (name === "scenario") return "none";
+  if (!setup) return "(default)";
+  if (name === "faults") return faultList(setup.faults);
+  if (name !== "agents") return setup[name];
+  return setup.agents
+    .map(({ role, count }) => (setup.agents.length > 1 ? `${role}=${count}` : count))
+    .join(",");
+}
+
+function groups(definitions: Json.Definition[]): HTMLElement[] {
+  const group = (label: string, wantsStandard: boolean) => {
+    const members = reachable(definitions).filter(({ file }) => isStandard(file) === wantsStandard);
+    return members.length > 0 ? [html("optgroup", { label }, ...members.map(option))] : [];
+  };
+  return [...group("Yours", false), ...group("Standard", true)];
+}
+
+function option(definition: Json.Definition): HTMLElement {
+  return html("option", { value: argumentFor(definition) }, argumentFor(definition));
+}

@@ -1,0 +1,52 @@
+// The part of a workspace that results follow from, as flowlock takes it.
+
+import type * as Json from "../../pkg/json";
+import { SETTINGS, type SourceFile, type Workspace } from "./workspace";
+
+/** In place of overlays, it takes away those of the scenario. */
+export const NO_OVERLAY = "none";
+
+export interface Input {
+  files: readonly SourceFile[];
+  request: Json.Request;
+}
+
+export function inputOf({ files, settings, overlays }: Workspace): Input {
+  const request: Json.Request = {
+    uses: files.map((file) => file.name).filter(isWf),
+    overlays: [...overlays],
+  };
+  for (const name of SETTINGS) {
+    const value = settings[name]?.trim();
+    if (value) request[name] = value;
+  }
+  return { files, request };
+}
+
+export function isSameInput(one: Input, other: Input): boolean {
+  return one.files === other.files && JSON.stringify(one.request) === JSON.stringify(other.request);
+}
+
+export function isWf(file: string): boolean {
+  return /\.wf$/i.test(file);
+}
+
+export function isStandard(file: string): boolean {
+  return file.startsWith("standard:");
+}
+
+/** Whether it is in the standard library only for the sake of one scenario. */
+export function servesOneScenario(definition: Json.Definition): boolean {
+  return definition.file.startsWith("standard:scenarios/");
+}
+
+/** How a request names a definition. A file in another format holds only one, and stands for it. */
+export function argumentFor(definition: Json.Definition): string {
+  return isWf(definition.file) ? definition.name : definition.file;
+}
+
+/** Leaves out the definitions that an earlier one of the same name hides. */
+export function reachable(definitions: Json.Definition[]): Json.Definition[] {
+  const seen = new Set<string>();
+  return definitions.filter((it) => !seen.has(argumentFor(it)) && seen.add(argumentFor(it)));
+}

@@ -1,0 +1,90 @@
+// The workflow with its overlays, as a diagram.
+
+import type * as Json from "../../pkg/json";
+import type { App } from "../app";
+import { draw } from "../diagram/draw";
+import { figureOf, gateSentence } from "../diagram/figure";
+import { layOut, scaleToFit } from "../diagram/layout";
+import { button, fill, html, prose } from "../dom";
+import { grouped } from "../words";
+
+/** Past this many states and exits, a drawing takes too long to make and cannot be read. */
+const PARTS_MAX = 500;
+/** A diagram that would have to be smaller than this scrolls instead. */
+const SCALE_MIN = 0.62;
+const SCALE_MAX = 1.2;
+const LEGEND = {
+  waiting: "waiting",
+  active: "active",
+  done: "done",
+  dropped: "dropped",
+  gate: "gate",
+  added: "from an overlay",
+  unreachable: "unreachable",
+};
+
+export function diagramView(app: App): HTMLElement {
+  const caption = html("div", { class: "caption" });
+  const obstacle = html("p", { class: "callout bad", hidden: true });
+  const canvas = html("div", { class: "canvas" });
+  const notes = html("div", { class: "diagram-notes" });
+  let [latest, drawnFor] = [undefined as Json.Diagram | undefined, ""];
+
+  const redraw = async () => {
+    const [diagram, room] = [
+      latest,
+      { width: canvas.clientWidth - 24, height: canvas.clientHeight - 24 },
+    ];
+    const occasion = JSON.stringify([diagram, room]);
+    if (!diagram || room.width <= 0 || occasion === drawnFor) return;
+    drawnFor = occasion;
+    const figure = figureOf(diagram);
+    if (figure.boxes.length + figure.arrows.length > PARTS_MAX) {
+      const advice = `There are over ${grouped(PARTS_MAX)} states and exits to draw. Try \`flowlock compile --emit dot\`.`;
+      fill(canvas, html("p", { class: "empty" }, ...prose(advice)));
+      return;
+    }
+    const layout = await layOut(figure, room);
+    if (occasion !== drawnFor) return;
+    const drawing = draw(layout, app.reveal.bind(app));
+    const scale = Math.max(SCALE_MIN, Math.min(SCALE_MAX, scaleToFit(layout, room)));
+    drawing.style.width = `${Math.floor(layout.width * scale)}px`;
+    fill(canvas, drawing);
+  };
+  const refresh = () => void redraw().catch(app.complain.bind(app));
+
+  app.analysis.watch((analysis) => {
+    // While the text is broken, the last good diagram stays.
+    latest = analysis?.diagram ?? latest;
+    canvas.classList.toggle("is-stale", !analysis?.diagram);
+    obstacle.hidden = !analysis?.obstacle;
+    fill(obstacle, ...prose(analysis?.obstacle ?? ""));
+    if (!latest) return;
+    fill(
+      caption,
+      html("h2", {}, latest.machine.name),
+      html("p", { class: "soft" }, latest.machine.description),
+    );
+    fill(notes, ...phaseGates(app, latest.machine));
+    refresh();
+  });
+  new ResizeObserver(refresh).observe(canvas, { box: "border-box" });
+  const keys = Object.entries(LEGEND).map(([mark, meaning]) =>
+    html("li", { class: mark }, meaning),
+  );
+  const legend = html("ul", { class: "legend", "aria-label": "Legend" }, ...keys);
+  return html("div", { class: "diagram" }, caption, obstacle, canvas, notes, legend);
+}
+
+/** The gates that belong to no exit. */
+function phaseGates(app: App, machine: Json.Machine): HTMLElement[] {
+  return machine.gates.flatMap((gate) => {
+    if (!("leaving_phase" in gate.trigger)) return [];
+    const reveal = () => {
+      app.reveal(gate.origin);
+    };
+    return button(`Leaving phase ${gate.trigger.leaving_phase} ${gateSentence(gate)}`, reveal, {
+      class: "small",
+    });
+  });
+}

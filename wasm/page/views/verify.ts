@@ -1,0 +1,79 @@
+// `flowlock verify`.
+
+import type * as Json from "../../pkg/json";
+import type { App } from "../app";
+import { counted } from "../words";
+import { jobView } from "./job";
+import { numberField } from "./options";
+import * as parts from "./report";
+
+/** A phone can hold this many, and the command line's gigabyte might end the tab. */
+const STATES_BY_DEFAULT = 3_000_000;
+const TONES = { holds: "good", violated: "bad", inconclusive: "unsure" } as const;
+
+export function verifyView(app: App): HTMLElement {
+  const states = numberField(app, "maxStates", "Most states", STATES_BY_DEFAULT);
+  return jobView(app, {
+    verb: "Verify",
+    introduction:
+      "Tries every order of the agents' steps. Each property is proved for this setup, or shown to fail in the fewest steps.",
+    unit: "state",
+    fields: [states.element],
+    async run(engine, input) {
+      const report = await engine.call("verify", input, { max_states: states.read() });
+      const verdicts = Object.entries(report.properties).map(([name, found]) =>
+        verdict(name, found),
+      );
+      return [
+        headline(report, verdicts),
+        parts.verdictList("Properties", verdicts),
+        await parts.exhibition(app, "verify", input, exhibits(report)),
+        parts.sentences("To get an answer", report.advice),
+        parts.sentences("What never happened", report.never_fired ?? []),
+        parts.expectations(report.expectations),
+        parts.assumptions(report.setup, false),
+        parts.jsonButton("verify.json", report),
+      ];
+    },
+  });
+}
+
+function headline({ states, limit }: Json.Verification, verdicts: parts.Verdict[]): HTMLElement {
+  const count = (tone: parts.Tone) => verdicts.filter((it) => it.tone === tone).length;
+  const scope = limit
+    ? `The search reached its limit after ${counted(states, "state")}.`
+    : `The search covered ${counted(states, "state")}, for this team, these tasks and these faults only.`;
+  if (count("bad") > 0)
+    return parts.headline(
+      "bad",
+      `${counted(count("bad"), "property", "properties")} violated`,
+      scope,
+    );
+  if (count("unsure") > 0) return parts.headline("unsure", "Inconclusive", scope);
+  return parts.headline("good", "Every property holds", scope);
+}
+
+function verdict(name: string, { verdict, trivially, trace }: Json.Conclusion): parts.Verdict {
+  const when = trace.length > 0 ? ` in ${counted(trace.length, "step")}` : "";
+  return {
+    name,
+    tone: TONES[verdict],
+    text: trivially ? `holds trivially: ${trivially}` : verdict + when,
+  };
+}
+
+function exhibits({ properties }: Json.Verification): parts.Exhibit[] {
+  return Object.entries(properties).flatMap(
+    ([name, { trace, aftermath = [], explanation, reproduce }]) =>
+      explanation
+        ? [
+            {
+              label: `How ${name} is violated`,
+              script: { steps: [...trace, ...aftermath] },
+              explanation,
+              reproduce,
+            },
+          ]
+        : [],
+  );
+}

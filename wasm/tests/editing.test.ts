@@ -1,0 +1,123 @@
+// The editor, dropped files and the diagram.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { drop, openTab, press, run, see, state, step, write } from "./support/actions";
+import { visit } from "./support/browser";
+
+/** A file of task-graph-mcp's, from the folder `shared` beside the repository. */
+function serverFile(path: string): Buffer {
+  return readFileSync(new URL(`../../../shared/task-graph-mcp/${path}`, import.meta.url));
+}
+
+visit("the first screen has a clean example and its diagram", async (page) => {
+  await see(page, "No findings");
+  await see(page.locator(".tok-keyword"), "workflow");
+  await see(page.locator(".machine .gate text"), "approval");
+  assert.equal(await page.locator(".state").count(), 6);
+});
+
+visit("a typing mistake gets its diagnostic, at its place after wide characters", async (page) => {
+  await write(page, 'overlay late { describe "🦀🦀"; stat idle }');
+  await see(page.locator(".finding.error"), /did you mean state/);
+  assert.equal(await page.locator(".cm-lintRange-error").innerText(), "stat");
+  await page.keyboard.press("ControlOrMeta+z");
+  await see(page, "No findings");
+});
+
+visit("dropping the server's swarm and troubleshooting marks `diagnosing`", async (page) => {
+  const names = ["workflow-swarm.yaml", "overlay-troubleshooting.yaml"];
+  await drop(page, Object.fromEntries(names.map((name) => [name, serverFile(`config/${name}`)])));
+  await state(page, "diagnosing").and(page.locator(".is-unreachable.is-added")).click();
+  assert.equal(await state(page, "working").and(page.locator(".is-unreachable")).count(), 0);
+  await see(page.locator(".finding.error"), /no task can reach the state diagnosing/);
+  await see(page.locator(".cm-activeLine .tok-propertyName"), "diagnosing");
+});
+
+visit("a dropped task graph, packed or not, is what the team works on", async (page) => {
+  await drop(page, { "plan.json.gz": gzipSync(serverFile("snapshots/browser-flat.json")) });
+  await page.getByRole("button", { name: "plan.json", exact: true }).waitFor();
+  await run(page, "Simulate");
+  await see(page.locator("dd"), /^plan\S* \(\d+ tasks\)$/);
+});
+
+visit("a binary file is refused, and a replaced file can be had back", async (page) => {
+  await drop(page, { "photo.wf": Buffer.from([0xff, 0xd8, 0xff]) });
+  await see(page, "photo.wf is not a file of UTF-8 text");
+  await drop(page, { "team.wf": "workflow other from solo {}" });
+  await see(page.locator(".caption"), "other");
+  await press(page.locator(".notice"), "Undo");
+  await see(page.locator(".cm-content"), "reviewed");
+});
+
+visit("overlays switch on and off, and a click on a gate opens its source", async (page) => {
+  await press(page, "parking");
+  await state(page, "parked").waitFor({ state: "detached" });
+  await press(page, "git");
+  await page.locator(".gate.is-added").click();
+  await see(page.locator(".cm-activeLine"), "gate entering any done requires commit");
+});
+
+const MARKUP = "<img src=x onerror=alert(1)>";
+
+visit("markup in names and prompts stays text", async (page) => {
+  const text = `workflow "${MARKUP}" {
+    describe "${MARKUP}"
+    state pending initial -> "${MARKUP}"
+    state "${MARKUP}" active -> completed { on enter "</title><script>alert(2)</script>" }
+    state completed done
+    state "<img src=y>" -> completed
+    role "<img>" { pulls }
+    evidence "<img src=z>"
+    gate entering completed requires "<img src=z>"
+  }
+  tasks plan { task "<img src=t>" }
+  scenario odd { workflow "${MARKUP}"; protocol last-write-wins; tasks plan }`;
+  await drop(page, { "<img src=f>.wf": text });
+  assert.match(
+    (await state(page, MARKUP).locator("title").textContent()) ?? "",
+    /<script>alert\(2\)/,
+  );
+  await see(page.locator(".finding"), "<img src=y>");
+  await run(page, "Simulate");
+  await see(page.locator(".store"), MARKUP);
+  await openTab(page, "Race by hand");
+  await step(page, 1, "<img>-1", /picks <img src=t>/);
+  await run(page, "Compare");
+  await see(page.frameLocator("iframe").locator("body"), MARKUP);
+  assert.equal(await page.locator("main :is(img, script):not(.cm-widgetBuffer)").count(), 0);
+  assert.equal(await page.frameLocator("iframe").locator("img, script").count(), 0);
+});
+
+visit("the keyboard leaves the editor, follows a state and changes the view", async (page) => {
+  await page.locator(".cm-content").focus();
+  await page.keyboard.press("Tab");
+  assert.equal(await page.locator(".cm-content:focus").count(), 0);
+  await state(page, "submitted").press("Enter");
+  await see(page.locator(".cm-activeLine"), "state submitted -> reviewing");
+  await page.getByRole("tab", { name: "Diagram" }).press("ArrowRight");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await see(page, "exclusive-claim is violated");
+});
+
+visit(
+  "on a phone, no view is wider than the screen",
+  async (page) => {
+    const overhang = () => page.evaluate(() => document.documentElement.scrollWidth - 375);
+    for (const view of ["Diagram", "Race by hand", "Gallery"]) {
+      await openTab(page, view);
+      await page
+        .locator(".machine, .choices, .gallery button")
+        .filter({ visible: true })
+        .first()
+        .waitFor();
+      assert.equal(await overhang(), 0, view);
+    }
+    await run(page, "Simulate");
+    await see(page, "exclusive-claim is violated");
+    assert.equal(await overhang(), 0);
+  },
+  { viewport: { width: 375, height: 720 }, isMobile: true, hasTouch: true, colorScheme: "dark" },
+);
