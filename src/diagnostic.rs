@@ -38,6 +38,25 @@ pub struct Diagnostic {
     pub help: Option<String>,
     /// Other places that share the cause or explain it.
     pub related: Vec<Related>,
+    /// Ways to mend it, the likeliest first. At most one is safe.
+    pub fixes: Vec<Fix>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    /// What it does, as a lowercase command: "replace `wroking` with `working`".
+    pub title: String,
+    /// These do not overlap, and are made all together or not at all.
+    pub edits: Vec<Edit>,
+    /// It is the one evident mend, so `check --fix` makes it. Any other is for a person to choose.
+    pub safe: bool,
+}
+
+/// Text to put in the place of a span.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,6 +76,7 @@ impl Diagnostic {
             label: None,
             help: None,
             related: Vec::new(),
+            fixes: Vec::new(),
         }
     }
 
@@ -87,6 +107,11 @@ impl Diagnostic {
     pub fn related(mut self, span: Span, message: impl Into<String>) -> Self {
         let message = message.into();
         self.related.push(Related { span, message });
+        self
+    }
+
+    pub fn fixes(mut self, fixes: impl IntoIterator<Item = Fix>) -> Self {
+        self.fixes.extend(fixes);
         self
     }
 }

@@ -6,6 +6,8 @@ use crate::table::{Table, define_id};
 
 define_id!(FileId(u32));
 
+pub const BYTE_ORDER_MARK: char = '\u{feff}';
+
 /// A range of bytes in one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -98,7 +100,7 @@ pub type Sources = Table<FileId, SourceFile>;
 impl Sources {
     /// Adds a file, without the byte order mark that it may begin with.
     pub fn add(&mut self, name: impl Into<String>, mut text: String) -> FileId {
-        if text.starts_with('\u{feff}') {
+        if text.starts_with(BYTE_ORDER_MARK) {
             text.remove(0);
         }
         let breaks = text.match_indices(['\n', '\r']).map(|(at, _)| at);

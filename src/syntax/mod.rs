@@ -1,6 +1,7 @@
 //! Turns `.wf` text into a syntax tree, and the tree into definitions.
 
 mod clause;
+mod format;
 mod grammar;
 mod lower;
 mod mistake;
@@ -11,6 +12,9 @@ mod string;
 mod tests;
 mod tree;
 
+pub use self::format::format;
+
+use self::tree::Tree;
 use crate::diagnostic::Diagnostic;
 use crate::model::Definitions;
 use crate::source::{FileId, Span, Spanned};
@@ -20,6 +24,11 @@ const ERRORS_MAX: usize = 1_000;
 
 /// Returns what it understood, and every error in the order of the file.
 pub fn parse(file: FileId, text: &str) -> (Definitions, Vec<Diagnostic>) {
+    let (_, definitions, errors) = read(file, text);
+    (definitions, errors)
+}
+
+fn read(file: FileId, text: &str) -> (Tree, Definitions, Vec<Diagnostic>) {
     let mut errors = Errors::default();
     let mut tree = outline::read(file, text, &mut errors);
     clause::read_all(
@@ -29,7 +38,7 @@ pub fn parse(file: FileId, text: &str) -> (Definitions, Vec<Diagnostic>) {
         &mut errors,
     );
     let definitions = lower::definitions(&tree, text, &mut errors);
-    (definitions, errors.into_sorted())
+    (tree, definitions, errors.into_sorted())
 }
 
 /// Every comment, as its text after the `#`. The span covers the `#` too.

@@ -1,5 +1,6 @@
 //! The value of a quoted string: indentation removed, line ends made alike, escapes read.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 const LONG_QUOTES: &str = r#"""""#;
@@ -29,6 +30,34 @@ pub fn unquote(quoted: &str, mut bad_escape: impl FnMut(Range<usize>)) -> String
         value.push_str(rest);
     }
     value
+}
+
+/// The same value, with the lines of a `"""` string at a new margin. Other words stay as they are.
+pub fn reindent<'a>(word: &'a str, margin: &str, line_break: &str) -> Cow<'a, str> {
+    let Some((opening, _)) = word.split_once('\n') else {
+        return word.into();
+    };
+    let is_blank = |line: &str| line.trim_matches([' ', '\t']).is_empty();
+    let opening = &opening.strip_suffix('\r').unwrap_or(opening)[LONG_QUOTES.len()..];
+    let closing = word.rsplit('\n').next().unwrap_or(word);
+    let mut spelt = LONG_QUOTES.to_owned();
+    for (index, line) in long_lines(word).into_iter().enumerate() {
+        if index > 0 || is_blank(opening) {
+            spelt.push_str(line_break);
+            spelt.push_str(if line.is_empty() { "" } else { margin });
+        }
+        spelt.push_str(&word[line]);
+    }
+    if is_blank(&closing[..closing.len() - LONG_QUOTES.len()]) {
+        spelt.push_str(line_break);
+        spelt.push_str(margin);
+    }
+    spelt.push_str(LONG_QUOTES);
+    // A stray carriage return at the end of a line would become part of a new line break.
+    match unquote(&spelt, drop) == unquote(word, drop) {
+        true => spelt.into(),
+        false => word.into(),
+    }
 }
 
 /// The character that the text after a backslash stands for, and how many bytes say so.
