@@ -19,7 +19,6 @@ pub use dot::dot;
 pub use json::json;
 pub use mermaid::mermaid;
 pub use part::Part;
-pub use teamwork::{duty_clauses, practice_clauses};
 pub use translation::Translation;
 pub use wf::wf;
 pub use yaml::yaml;
