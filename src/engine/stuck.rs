@@ -5,6 +5,7 @@ use super::routes::{Move, Obstacle, Plan};
 use super::rules::{Rules, Store};
 use super::store::View;
 use super::timeouts::outlasts_lease;
+use super::world::Attention;
 use super::{Activity, AgentId, Cell, CellId, HandId, Health, Refusal, Setup, World};
 use crate::compile::{GateId, RoleId, StateId, TaskId};
 
@@ -17,7 +18,10 @@ pub fn is_finished(world: &World) -> bool {
 /// Why an unfinished task does not move.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Wait {
-    OwnerCrashed(AgentId),
+    /// Its owner has crashed, or everyone who could move it has, this agent among them.
+    Crashed(AgentId),
+    /// Its lease brings it back, and it goes to a crashed agent again.
+    Reassigned(AgentId),
     /// The store names an owner that does not know it.
     OwnerLeft(AgentId),
     Lock {
@@ -43,6 +47,8 @@ pub enum Wait {
     Mark(CellId, AgentId),
     /// The agent that should go on with it waits for a message.
     Asleep(AgentId),
+    /// The agent that should go on with it has forgotten its team.
+    Deaf(AgentId),
     /// The only word of its assignment was a message, which this agent never saw.
     LostLetter(AgentId),
     /// Another agent keeps its bundle.
@@ -99,8 +105,8 @@ impl View<'_> {
             .hands_on(task)
             .find(|&hand| agent_of(hand) == owner)
         {
-            None if self.world.health[owner] == Health::Crashed => Wait::OwnerCrashed(owner),
-            None if self.world.attention[owner].is_asleep() => Wait::Asleep(owner),
+            None if self.world.health[owner] == Health::Crashed => self.wait_for_the_dead(owner),
+            None if self.world.attention[owner].is_asleep() => self.wait_for_sleeper(owner),
             None => Wait::OwnerLeft(owner),
             Some(hand) if self.world.hands[hand].activity == Activity::Waiting => {
                 self.wait_of_holder(hand)
@@ -114,6 +120,22 @@ impl View<'_> {
                 (Activity::Marking, _, Some((file, agent))) => Wait::Mark(file, agent),
                 _ => self.retries(task),
             },
+        }
+    }
+
+    fn wait_for_the_dead(&self, owner: AgentId) -> Wait {
+        let post = self.setup.teamwork.posts[self.setup.team.agents[owner].role];
+        if post.is_assigned && self.setup.scenario.protocol.lease.is_some() {
+            Wait::Reassigned(owner)
+        } else {
+            Wait::Crashed(owner)
+        }
+    }
+
+    fn wait_for_sleeper(&self, agent: AgentId) -> Wait {
+        match self.world.attention[agent] {
+            Attention::Deaf => Wait::Deaf(agent),
+            _ => Wait::Asleep(agent),
         }
     }
 
@@ -217,7 +239,10 @@ impl View<'_> {
             .collect();
         roles.dedup();
         let members = |role: RoleId| team.members[role].iter().copied();
-        let mut movers = moves.iter().flat_map(|planned| members(planned.role));
+        let movers = moves.iter().flat_map(|planned| members(planned.role));
+        let mut living = movers
+            .clone()
+            .filter(|&agent| self.world.health[agent] != Health::Crashed);
         let mut takers = roles.iter().flat_map(|&role| members(role));
         let can_try = |agent: AgentId| team.agents[agent].hands().any(|hand| self.picks(hand) > 0);
         let is_able = |agent: AgentId| {
@@ -234,9 +259,11 @@ impl View<'_> {
             Wait::Incapable
         } else if movers.clone().any(can_try) {
             self.retries(task)
-        } else if let Some(sleeper) = movers.find(|&agent| self.world.attention[agent].is_asleep())
+        } else if let (None, Some(dead)) = (living.clone().next(), movers.min()) {
+            Wait::Crashed(dead)
+        } else if let Some(sleeper) = living.find(|&agent| self.world.attention[agent].is_asleep())
         {
-            Wait::Asleep(sleeper)
+            self.wait_for_sleeper(sleeper)
         } else if let Some(keeper) = keepers.find_map(|&(_, bundle)| self.world.cells[bundle]) {
             Wait::Keeper(keeper)
         } else {

@@ -1,7 +1,7 @@
 //! Notices a run in which agents keep trying, and nothing comes of it.
 
 use crate::compile::TaskId;
-use crate::engine::{self, Actor, Event, HandId, Health, Hindrance, Setup, World};
+use crate::engine::{self, Actor, AgentId, Event, HandId, Health, Hindrance, Setup, World};
 use crate::table::Table;
 
 /// How often each agent must have failed, with no progress anywhere, before a run is given up.
@@ -27,6 +27,7 @@ pub struct Futility {
     /// The hand that is acting, and its task.
     acting: Option<(HandId, TaskId)>,
     reclaimed: Table<TaskId, bool>,
+    crashed: Vec<AgentId>,
     hands: Table<HandId, Failures>,
     /// Counts the writes that were progress, and all the writes.
     progress: u64,
@@ -49,6 +50,7 @@ impl Futility {
         Self {
             acting: None,
             reclaimed: setup.tasks.map(|_| false),
+            crashed: Vec::new(),
             hands: setup.team.hands.map(|_| Failures::default()),
             progress: 0,
             writes: 0,
@@ -64,12 +66,16 @@ impl Futility {
         self.hands
             .iter_mut()
             .for_each(|failures| *failures = Failures::default());
+        self.crashed.clear();
         (self.progress, self.writes, self.failures, self.repeat) = (0, 0, 0, false);
     }
 
     #[inline]
     pub fn begin_step(&mut self, world: &World, actor: Actor) {
         self.acting = actor.hand().map(|hand| (hand, world.hands[hand].task));
+        if let Actor::Crash(agent) = actor {
+            self.crashed.push(agent);
+        }
     }
 
     #[inline(always)]
@@ -81,6 +87,9 @@ impl Futility {
                 if !self.reclaimed[task] || setup.machine().states[after.state].kind.is_finished() {
                     self.progress += 1;
                     self.failures = 0;
+                } else if after.owner.is_some_and(|to| self.crashed.contains(&to)) {
+                    // Nothing refuses an assignment to the dead, and its lease only brings it back.
+                    self.fail(setup);
                 }
             }
             Event::Refused(hindrance) if hindrance != Hindrance::Chance => self.fail(setup),

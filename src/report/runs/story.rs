@@ -58,7 +58,7 @@ impl<'a> Story<'a> {
             if waits.causes.iter().any(|(_, wait)| {
                 matches!(
                     wait,
-                    Wait::Retries | Wait::OutlastsLease | Wait::HalfWritten
+                    Wait::Retries | Wait::OutlastsLease | Wait::HalfWritten | Wait::Reassigned(_)
                 )
             }) {
                 story.length = end_of_second_try(scenes);
@@ -101,7 +101,7 @@ impl<'a> Story<'a> {
         if self.length < self.playback.scenes.len() {
             table.push(vec!["… and so on, without end".to_owned()]);
         }
-        let table = if head.is_empty() {
+        let table = if head.is_empty() && tail.is_empty() {
             "  This is so from the start, before any step.\n".to_owned()
         } else {
             columns(&table, &[Align::Right])
@@ -201,9 +201,10 @@ impl<'a> Story<'a> {
             } if *written == task => Some(after),
             _ => None,
         });
-        let left = written.filter(|record| {
-            record.owner.is_none() && has_ended && !episode.iter().any(is_eventful)
-        })?;
+        // Whom it told may be the very reason why another task waits.
+        let tells = |scene: &Scene| scene.events.iter().any(|it| matches!(it, Event::Sent(..)));
+        let is_quiet = !episode.iter().any(|it| is_eventful(it) || tells(it));
+        let left = written.filter(|record| record.owner.is_none() && has_ended && is_quiet)?;
         Some(format!(
             "takes {} to {}",
             self.narrator.task(task),
@@ -272,7 +273,8 @@ fn merge_asides(mut rows: Vec<Row>) -> Vec<Row> {
     rows
 }
 
-/// The length of a run up to its second refusal after the last task that did get finished.
+/// The length of a run up to its second refusal after the last task that did get finished or, if
+/// nothing is refused, up to the second lease that ends.
 fn end_of_second_try(scenes: &[Scene]) -> usize {
     let has = |scene: &Scene, test: fn(&Event) -> bool| scene.events.iter().any(test);
     let is_update = |event: &Event| matches!(event, Event::Ended(crate::engine::Operation::Update));
@@ -282,5 +284,8 @@ fn end_of_second_try(scenes: &[Scene]) -> usize {
         .unwrap_or(0);
     let mut refusals = (start..scenes.len())
         .filter(|&at| has(&scenes[at], |event| matches!(event, Event::Refused(_))));
-    refusals.nth(1).map_or(scenes.len(), |at| at + 1)
+    let mut expiries =
+        (start..scenes.len()).filter(|&at| matches!(scenes[at].step.actor, Actor::Lease(_)));
+    let end = refusals.nth(1).or_else(|| expiries.nth(1));
+    end.map_or(scenes.len(), |at| at + 1)
 }

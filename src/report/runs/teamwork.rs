@@ -2,8 +2,8 @@
 
 use super::{many, name, some_of};
 use crate::compile::Role;
-use crate::engine::Setup;
-use crate::model::{Delivery, Marks, MergeOrder, Wake};
+use crate::engine::{NamedCell, Setup};
+use crate::model::{Delivery, Fault, Marks, MergeOrder, Wake};
 
 /// `timed` is false for a driver without a clock, which knows nothing of merges.
 pub fn team_rows(setup: &Setup, timed: bool) -> Vec<(&'static str, String)> {
@@ -62,7 +62,7 @@ pub fn team_rows(setup: &Setup, timed: bool) -> Vec<(&'static str, String)> {
         .collect()
 }
 
-/// Where the team is not the one that was asked for, or cannot all take part.
+/// Where the team is not the one that was asked for, cannot all take part, or is spared a fault.
 pub fn team_notes(setup: &Setup) -> Vec<String> {
     let (team, hired) = (&setup.team, setup.team.agents.len() as u64);
     let resized = setup.scenario.agents_asked.map(|asked| {
@@ -97,7 +97,31 @@ pub fn team_notes(setup: &Setup) -> Vec<String> {
             through.join(" or ")
         )
     });
-    resized.into_iter().chain(giving_up).collect()
+    let notes = resized.into_iter().chain(giving_up);
+    notes.chain(idle_faults(setup)).collect()
+}
+
+/// Without these notes, a clean report would seem to say that the team survives the fault.
+fn idle_faults(setup: &Setup) -> impl Iterator<Item = String> {
+    let marks = setup.machine().practices.marks.map(|(marks, _)| marks);
+    let mut cells = setup.teamwork.cells.iter();
+    let can_warn =
+        marks == Some(Marks::Advisory) && cells.any(|cell| matches!(cell, NamedCell::Mark(_)));
+    [
+        (
+            Fault::LoseMessage,
+            setup.program.sends_messages(),
+            "the protocol sends no messages",
+        ),
+        (
+            Fault::IgnoreWarning,
+            can_warn,
+            "no two tasks share a file under advisory marks",
+        ),
+    ]
+    .into_iter()
+    .filter(|&(fault, can_strike, _)| setup.budget(fault) > 0 && !can_strike)
+    .map(|(fault, _, reason)| format!("{fault} cannot strike: {reason}"))
 }
 
 fn duties(setup: &Setup, role: &Role) -> Option<String> {

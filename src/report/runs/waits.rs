@@ -88,9 +88,16 @@ fn sentence(narrator: Narrator, world: &World, task: TaskId, wait: &Wait) -> Str
         } => return lock(narrator, world, task, [waiter, holder], cell),
         Wait::OutlastsLease => return retried("each time its work outlasts the lease"),
         Wait::Retries => return retried("every try is refused"),
-        Wait::OwnerCrashed(agent) => for_agent(agent, "has crashed"),
+        Wait::Reassigned(agent) => {
+            let agent = narrator.agent(agent);
+            return format!(
+                "{task_name} is assigned again and again to {agent}, which has crashed."
+            );
+        }
+        Wait::Crashed(agent) => for_agent(agent, "has crashed"),
         Wait::OwnerLeft(agent) => for_agent(agent, "owns it but has left it"),
         Wait::Asleep(agent) => for_agent(agent, "waits for a message and does not poll"),
+        Wait::Deaf(agent) => for_agent(agent, "has forgotten its team and does not poll"),
         Wait::LostLetter(agent) => for_agent(agent, "never acts on the message that assigned it"),
         Wait::Keeper(agent) => for_agent(agent, "has the tasks that go with it"),
         Wait::Blocker(blocker) => format!(" for {}", narrator.task(blocker)),
