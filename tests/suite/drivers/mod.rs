@@ -12,6 +12,8 @@ mod server;
 mod server_recordings;
 mod simulated;
 mod stories;
+mod teams;
+mod teams_faults;
 mod traces;
 mod verified;
 mod verify_command;
