@@ -1,5 +1,6 @@
 //! Finds the definition that a name or a path stands for.
 
+use std::path::Path;
 use std::rc::Rc;
 
 use super::catalog::{Catalog, Category, Definition, Shelf};
@@ -194,11 +195,15 @@ impl Library<'_> {
         files.map(|file| W::shelf(&self.documents[&file].catalog))
     }
 
-    /// The one definition of the wanted category in a file.
+    /// The one definition of the wanted category in a file or, of several, its namesake.
     fn only<W: Wanted>(&mut self, file: FileId, reference: Reference) -> Option<Found<W>> {
         let document = self.document(file);
         let shelf = W::shelf(&document.catalog);
         let (noun, path) = (W::CATEGORY.noun(), reference.text);
+        let stem = Path::new(path).file_stem().and_then(|stem| stem.to_str());
+        if let Some(namesake) = stem.and_then(|stem| shelf.get(stem)) {
+            return Some(Rc::clone(namesake));
+        }
         let refusal = |message: String| Refusal::new("unknown-name", path, message);
         let refusal = match shelf.all.as_slice() {
             [only] => return Some(Rc::clone(only)),

@@ -197,6 +197,15 @@ fn from_passes_over_the_definition_itself_and_refuses_a_circle() {
 }
 
 #[test]
+fn of_several_definitions_a_path_means_the_one_named_like_the_file() {
+    let both = "scenario broken { agents 1 }\nscenario cured { agents 2 }";
+    let files = [("cured.wf", both), ("both.wf", both)];
+    let loaded = load(&files, "scenario=cured.wf").unwrap();
+    assert_eq!(loaded.scenario.team[0].count, 2);
+    assert!(usage(&files, "scenario=both.wf").contains("more than one scenario"));
+}
+
+#[test]
 fn wrong_flags_are_usage_errors() {
     for (flags, expected) in [
         ("workflow=swrm", "did you mean `swarm`?"),
