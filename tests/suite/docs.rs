@@ -1,7 +1,11 @@
 //! Runs the examples in the README and the manual.
 //!
 //! `TRYCMD=overwrite cargo test docs::` rewrites the output in the `console` blocks.
+//!
+//! A block marked `LANGUAGE,file=PATH` makes its page a walkthrough: the page is followed from the
+//! top in an empty folder, where such a block writes that file. Other pages run in the repository.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
@@ -22,6 +26,14 @@ struct Block {
     place: String,
     language: String,
     code: String,
+    /// Its bytes in the page, with the fences.
+    range: Range<usize>,
+}
+
+impl Block {
+    fn file(&self) -> Option<&str> {
+        Some(self.language.split_once(",file=")?.1)
+    }
 }
 
 fn blocks(page: &Path) -> Vec<Block> {
@@ -35,6 +47,7 @@ fn blocks(page: &Path) -> Vec<Block> {
                     place: format!("{}:{line}", page.display()),
                     language: language.into_string(),
                     code: String::new(),
+                    range,
                 });
             }
             (Event::Text(code), Some(block)) => block.code.push_str(&code),
@@ -64,6 +77,7 @@ fn wf_blocks_pass_or_fail_as_marked() {
             "wf" => 0,
             "wf,fails" => 1,
             "wf,fragment" => continue,
+            _ if block.file().is_some() => continue,
             other if other.starts_with("wf") => panic!("{}: unknown mark `{other}`", block.place),
             _ => continue,
         };
@@ -81,13 +95,67 @@ fn wf_blocks_pass_or_fail_as_marked() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
-#[test]
-fn console_blocks_show_the_real_output() {
+fn is_walkthrough(page: &Path) -> bool {
+    blocks(page).iter().any(|block| block.file().is_some())
+}
+
+fn run_transcripts(files: impl IntoIterator<Item = PathBuf>) {
     let cases = trycmd::TestCases::new();
     cases.register_bin("flowlock", Path::new(env!("CARGO_BIN_EXE_flowlock")));
-    for page in pages() {
-        cases.case(page);
+    for file in files {
+        cases.case(file);
     }
+    // They run when `cases` is dropped.
+}
+
+#[test]
+fn console_blocks_show_the_real_output() {
+    run_transcripts(pages().into_iter().filter(|page| !is_walkthrough(page)));
+}
+
+/// Gives the page as trycmd leaves it, which differs only if it was asked to overwrite.
+fn walk_through(page: &Path, text: &str) -> String {
+    // trycmd runs `step.md` in the folder `step.in`.
+    let mut folder = Folder::new();
+    std::fs::create_dir(folder.path().join("step.in")).unwrap();
+    let (mut rewritten, mut end) = (String::new(), 0);
+    for block in blocks(page) {
+        if let Some(file) = block.file() {
+            folder = folder.with(&format!("step.in/{file}"), &block.code);
+        } else if block.language == "console" {
+            println!("{}", block.place);
+            folder = folder.with("step.md", format!("{}\n", &text[block.range.clone()]));
+            run_transcripts([folder.path().join("step.md")]);
+            rewritten += &text[end..block.range.start];
+            rewritten += folder.read("step.md").trim_end();
+            end = block.range.end;
+        }
+    }
+    rewritten + &text[end..]
+}
+
+#[test]
+fn walkthroughs_can_be_followed_in_an_empty_folder() {
+    let mut pages = pages();
+    pages.retain(|page| is_walkthrough(page));
+    assert!(pages.iter().any(|page| page.ends_with("tutorial.md")));
+    for page in pages {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let rewritten = walk_through(&page, &text);
+        if !rewritten.lines().eq(text.lines()) {
+            std::fs::write(&page, rewritten).unwrap();
+        }
+    }
+}
+
+#[test]
+fn the_tutorial_shows_the_workflow_that_init_writes() {
+    let blocks = blocks(&repository().join("docs/tutorial.md"));
+    let shown = blocks.iter().find(|block| block.language == "wf").unwrap();
+    let folder = Folder::new().with("shown.wf", &shown.code);
+    assert_eq!(folder.run("init").status, 0);
+    let diagram = |file| folder.run(&format!("compile {file} --emit mermaid"));
+    assert_eq!(diagram("shown.wf"), diagram("team.wf"));
 }
 
 /// trycmd passes over a command that it does not know.

@@ -58,6 +58,7 @@ pub fn run_in<'a>(folder: &Path, arguments: impl IntoIterator<Item = &'a str>) -
     let output = Command::new(env!("CARGO_BIN_EXE_flowlock"))
         .args(arguments)
         .current_dir(folder)
+        .env_remove("COLUMNS")
         .output()
         .unwrap();
     Output {

@@ -66,8 +66,9 @@ impl Scope<'_> {
 
     pub fn reductions(self) -> Vec<String> {
         let symmetry = &self.verification.symmetry;
-        let agents = symmetry.agents.iter().map(|family| family.shape.0);
-        let agents = agents.map(|count| format!("{count} like agents"));
+        let crews = symmetry.agents.iter().map(|it| it.shape.0.to_string());
+        let crews = crews.collect::<Vec<_>>().join(" + ");
+        let agents = (!crews.is_empty()).then(|| format!("{crews} like agents"));
         let hands =
             (!symmetry.hands.is_empty()).then(|| "the order of an agent's tasks".to_owned());
         let mut shapes: BTreeMap<_, u64> = BTreeMap::new();
@@ -88,7 +89,12 @@ impl Scope<'_> {
             .verification
             .has_merged
             .then(|| "merged local steps".to_owned());
-        agents.chain(hands).chain(tasks).chain(merges).collect()
+        agents
+            .into_iter()
+            .chain(hands)
+            .chain(tasks)
+            .chain(merges)
+            .collect()
     }
 
     /// One sentence for each kind of thing that played no part.
@@ -100,7 +106,10 @@ impl Scope<'_> {
                 Unfired::State(state) => (("No task entered ", "."), narrator.state(state)),
                 Unfired::Gate(gate) => (("No task came to ", "."), narrator.gate(gate)),
                 Unfired::GateAlwaysMet(gate) => (
-                    ("No request was barred by ", ": each had its evidence."),
+                    (
+                        "No request was barred by ",
+                        ": each had its evidence, or was not checked.",
+                    ),
                     narrator.gate(gate),
                 ),
                 Unfired::Stage(operation, stage) => (

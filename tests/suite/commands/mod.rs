@@ -4,7 +4,9 @@ mod allow;
 mod check;
 mod folder;
 mod formats;
+mod json_reference;
 mod others;
+mod reference;
 
 use crate::support::Output;
 

@@ -83,7 +83,7 @@ fn a_pass_names_what_never_fired() {
         Verified::of(source, &arguments).lines("never_fired")
     };
     let always = "No task entered parked.\n\
-                  No request was barred by the gate on entering completed: each had its evidence.\n\
+                  No request was barred by the gate on entering completed: each had its evidence, or was not checked.\n\
                   No task came to the gate on leaving parked.\n";
     let quiet = "No request was refused.\nNo lease ran out.\nNo lock was taken for stale.\n";
     assert_eq!(never_fired("--agents 1"), format!("{always}{quiet}"));
