@@ -115,9 +115,10 @@ fn stateright() -> Command {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("stateright-pool");
     let mut build = Command::new(env!("CARGO"));
     build.current_dir(repository().join("benches/peers/stateright-pool"));
-    build.args(["build", "--release", "--locked", "--quiet", "--target-dir"]);
+    build.args(["build", "--release", "--locked", "--quiet"]);
+    build.args(["--examples", "--target-dir"]);
     measure(build.arg(&folder), &[0]);
-    Command::new(folder.join("release/stateright-pool"))
+    Command::new(folder.join("release/examples/stateright-pool"))
 }
 
 fn show(table: &Table, label: &str, states: f64, measured: &Measured) {

@@ -1,5 +1,6 @@
 //! One plain description of a finding, from which every report format is drawn.
 
+use crate::slip::{Slip, close_to};
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -40,6 +41,8 @@ pub struct Diagnostic {
     pub related: Vec<Related>,
     /// Ways to mend it, the likeliest first. At most one is safe.
     pub fixes: Vec<Fix>,
+    /// What `check` makes further fixes of.
+    pub slip: Option<Box<Slip>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,6 +80,7 @@ impl Diagnostic {
             help: None,
             related: Vec::new(),
             fixes: Vec::new(),
+            slip: None,
         }
     }
 
@@ -110,34 +114,19 @@ impl Diagnostic {
         self
     }
 
-    pub fn fixes(mut self, fixes: impl IntoIterator<Item = Fix>) -> Self {
-        self.fixes.extend(fixes);
+    pub fn slip(mut self, slip: Option<Slip>) -> Self {
+        self.slip = slip.map(Box::new);
         self
+    }
+
+    pub fn safe_fix(&self) -> Option<&Fix> {
+        self.fixes.iter().find(|fix| fix.safe)
     }
 }
 
 /// The candidate that `name` is most likely a misspelling of, if any is close.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    // Comparing is quadratic in the length, and nobody mistypes a name this long.
-    const LENGTH_MAX: usize = 100;
-    let name = name.to_lowercase();
-    let length = name.chars().count();
-    if length > LENGTH_MAX {
-        return None;
-    }
-    let edits_max = (length / 3).max(1);
-    candidates
-        .into_iter()
-        .filter(|candidate| candidate.chars().count().abs_diff(length) <= edits_max)
-        .map(|candidate| {
-            (
-                strsim::osa_distance(&name, &candidate.to_lowercase()),
-                candidate,
-            )
-        })
-        .filter(|&(edits, _)| edits <= edits_max)
-        .min_by_key(|&(edits, _)| edits)
-        .map(|(_, candidate)| candidate)
+    Some(close_to(name, candidates).first()?.1)
 }
 
 /// Advice for someone who wrote `name`: the nearest candidate, or all of them if they are few.

@@ -93,6 +93,14 @@ pub fn by_mistake(findings: Vec<Finding>) -> Vec<Finding> {
             continue;
         };
         let repeat = finding.diagnostic;
+        for fix in &mut first.diagnostic.fixes {
+            let same = repeat
+                .fixes
+                .iter()
+                .find(|it| it.title == fix.title && it.safe == fix.safe);
+            fix.edits
+                .extend(same.into_iter().flat_map(|it| it.edits.clone()));
+        }
         let related = &mut first.diagnostic.related;
         related.push(Related {
             span: repeat.span,

@@ -3,6 +3,7 @@
 mod allow;
 mod combinations;
 mod file;
+mod fix;
 mod folder;
 mod group;
 mod overlay;
@@ -12,6 +13,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 pub use self::allow::rule;
+pub use self::fix::{Fixed, mend};
 
 use crate::compile::{RoleId, TaskGraph};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -39,6 +41,8 @@ pub struct Report {
     pub graph: Option<GraphCounts>,
     /// A search reached its limit, so there may be more to find.
     pub inconclusive: bool,
+    /// What was mended before these findings were made, if that was asked for.
+    pub fixed: Option<Vec<Fixed>>,
 }
 
 #[derive(Clone, Debug)]
@@ -110,6 +114,7 @@ impl Report {
             coverage: Coverage::default(),
             graph: None,
             inconclusive: false,
+            fixed: None,
         }
     }
 
@@ -209,12 +214,16 @@ impl<'a> Checker<'a> {
         }
         let mut findings = self.causes.into_findings();
         findings.retain(|finding| !allowances.allow(&finding.diagnostic));
+        for finding in &mut findings {
+            fix::offer(&mut finding.diagnostic, &sources);
+        }
         Ok(Report {
             findings: group::by_mistake(findings),
             sources,
             coverage: self.coverage,
             graph: self.graph,
             inconclusive: self.inconclusive,
+            fixed: None,
         })
     }
 

@@ -13,6 +13,7 @@ use crate::report::findings;
 const EXAMPLES: &str = "\
 Examples:
   flowlock check team.wf
+  flowlock check . --fix
   flowlock check swarm --overlay git --overlay ./security.wf
   flowlock check task-graph/workflow-solo.yaml --format json
   flowlock check task-graph/ --deny warnings --allow overlay-order --format github";
@@ -34,6 +35,10 @@ pub struct Arguments {
     /// Exit with status 1 on warnings too
     #[arg(long, value_name = "WHAT")]
     deny: Option<Deny>,
+
+    /// Mend what has one evident mend, such as a misspelt name, in .wf and YAML files
+    #[arg(long)]
+    fix: bool,
 
     /// How to report
     #[arg(long, value_enum, default_value_t)]
@@ -58,15 +63,28 @@ enum CheckFormat {
 
 pub fn run(arguments: Arguments) -> Outcome {
     let options = arguments.combine.into_options(arguments.allow);
-    let report = check::run(&Disk, &arguments.targets, &options);
-    let report = report.map_err(|failure| Stop::from_failure(failure, Format::Text))?;
+    let checked = match arguments.fix {
+        true => check::mend(&Disk, &arguments.targets, &options),
+        false => check::run(&Disk, &arguments.targets, &options).map(|it| (it, Vec::new())),
+    };
+    let (report, drafts) = checked.map_err(|failure| Stop::from_failure(failure, Format::Text))?;
+    output::write_files(drafts.iter().map(|it| (&*it.path, it.text.as_bytes())))?;
+    if matches!(arguments.format, CheckFormat::Sarif | CheckFormat::Github) {
+        output::note(&findings::fixed(&report));
+    }
     match arguments.format {
-        CheckFormat::Text => output::print(&findings::text(&report, output::style()))?,
+        CheckFormat::Text => output::print(&text(&report))?,
         CheckFormat::Json => output::print_json(&findings::json(&report))?,
         CheckFormat::Sarif => output::print_json(&findings::sarif(&report))?,
         CheckFormat::Github => output::print(&findings::github(&report))?,
     }
     Ok(status(&report, arguments.deny))
+}
+
+fn text(report: &Report) -> String {
+    let fixed = findings::fixed(report);
+    let gap = if fixed.is_empty() { "" } else { "\n" };
+    fixed + gap + &findings::text(report, output::style()) + &findings::fixable(report)
 }
 
 fn status(report: &Report, deny: Option<Deny>) -> Status {

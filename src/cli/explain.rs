@@ -12,7 +12,7 @@ use crate::report::JSON_FORMAT;
 
 /// Explain a rule of `check`, or list them all
 #[derive(Args)]
-#[command(after_help = "Example:\n  flowlock explain gate-deadlock")]
+#[command(after_help = "Examples:\n  flowlock explain\n  flowlock explain gate-deadlock")]
 pub struct Arguments {
     /// The name in a finding's square brackets
     #[arg(value_parser = check::rule)]

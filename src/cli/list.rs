@@ -13,6 +13,7 @@ const WIDTH: usize = 100;
 
 /// List the standard workflows, overlays, protocols and scenarios
 #[derive(Args)]
+#[command(after_help = "Examples:\n  flowlock list\n  flowlock list --format json")]
 pub struct Arguments {
     /// How to report
     #[arg(long, value_enum, default_value_t)]

@@ -9,9 +9,13 @@
 mod check;
 mod compare;
 mod compile;
+mod completions;
+mod difference;
 mod disk;
 mod driving;
 mod explain;
+mod fmt;
+mod init;
 mod list;
 mod options;
 mod output;
@@ -24,13 +28,20 @@ mod shown;
 mod simulate;
 mod status;
 mod test;
+#[cfg(test)]
+mod tests;
 mod verify;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 const AFTER_HELP: &str = "\
+Examples:
+  flowlock simulate dag-race
+  flowlock init
+  flowlock check team.wf
+
 Exit status:
   0  nothing wrong
   1  a finding
@@ -47,7 +58,9 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Arguments),
     Check(check::Arguments),
+    Fmt(fmt::Arguments),
     Compile(compile::Arguments),
     Prompts(prompts::Arguments),
     Simulate(simulate::Arguments),
@@ -57,12 +70,15 @@ enum Command {
     Replay(replay::Arguments),
     Explain(explain::Arguments),
     List(list::Arguments),
+    Completions(completions::Arguments),
 }
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     status::exit_code(match Arguments::parse().command {
+        Command::Init(arguments) => init::run(&arguments),
         Command::Check(arguments) => check::run(arguments),
+        Command::Fmt(arguments) => fmt::run(&arguments),
         Command::Compile(arguments) => compile::run(arguments),
         Command::Prompts(arguments) => prompts::run(arguments),
         Command::Simulate(arguments) => simulate::run(arguments),
@@ -72,5 +88,6 @@ pub fn main() -> ExitCode {
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::List(arguments) => list::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments, Arguments::command()),
     })
 }

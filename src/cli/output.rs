@@ -1,10 +1,11 @@
 //! Standard output, standard error and the files that a command writes.
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice, stream::RawStream};
 use serde::Serialize;
+use tempfile::TempPath;
 
 use super::status::Stop;
 use crate::report::Style;
@@ -56,27 +57,56 @@ pub fn note(text: &str) {
 
 /// Replaces a file in one step, so that it is never seen, or left, half written.
 pub fn write_file(path: &str, contents: &[u8]) -> Result<(), Stop> {
-    replace(Path::new(path), contents)
-        .map_err(|error| Stop::Usage(format!("cannot write `{path}`: {}", error.kind())))
+    write_files([(path, contents)])
 }
 
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let existing = std::fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|it| !it.is_file()) {
-        // A device or a pipe must be written to, not replaced.
-        return std::fs::write(path, contents);
+/// Replaces several files, but none until all are written out beside their places.
+pub fn write_files<'a>(files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Result<(), Stop> {
+    let mut staged = Vec::new();
+    for (path, contents) in files {
+        if Path::new(path).metadata().is_ok_and(|it| !it.is_file()) {
+            // A device or a pipe must be written to, not replaced.
+            std::fs::write(path, contents).map_err(|error| unwritable(path, &error))?;
+        } else {
+            staged.push((
+                path,
+                stage(path, contents).map_err(|error| unwritable(path, &error))?,
+            ));
+        }
+    }
+    for (path, (file, target)) in staged {
+        file.persist(target)
+            .map_err(|it| unwritable(path, &it.error))?;
+    }
+    Ok(())
+}
+
+/// Writes a new file in one step, and fails if there is one of that name.
+pub fn create_file(path: &str, contents: &[u8]) -> Result<(), Stop> {
+    let created = stage(path, contents).and_then(|(file, _)| Ok(file.persist_noclobber(path)?));
+    created.map_err(|error| unwritable(path, &error))
+}
+
+/// Writes the contents beside the file that a path leads to, and gives that file's own path too.
+fn stage(path: &str, contents: &[u8]) -> io::Result<(TempPath, PathBuf)> {
+    let permissions = Path::new(path).metadata().ok().map(|it| it.permissions());
+    if permissions.as_ref().is_some_and(|it| it.readonly()) {
+        return Err(io::ErrorKind::PermissionDenied.into());
     }
     // Replacing a link's target keeps the link.
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder = path.parent().unwrap_or(Path::new(""));
+    let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let folder = target.parent().unwrap_or(Path::new(""));
     // Unlike a temporary file, this one gets the permissions that any new file would.
     let mut file =
         tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
+    if let Some(permissions) = permissions {
+        file.as_file().set_permissions(permissions)?;
     }
     file.write_all(contents)?;
     file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(())
+    Ok((file.into_temp_path(), target))
+}
+
+fn unwritable(path: &str, error: &io::Error) -> Stop {
+    Stop::Usage(format!("cannot write `{path}`: {}", error.kind()))
 }

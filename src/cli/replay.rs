@@ -13,11 +13,17 @@ use crate::replay::{Malformed, Trace};
 use crate::report::runs::replay::Report;
 use crate::source::{Sources, Span};
 
+const EXAMPLES: &str = "\
+Examples:
+  flowlock replay run.jsonl
+  flowlock replay recording.jsonl --config task-graph/";
+
 /// A trace holds its task file, escaped, and its steps.
 const TRACE_BYTES_MAX: usize = 4 * TASK_FILE_BYTES_MAX;
 
 /// Play a stored run again, and show the first difference
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A file written by `--trace`, or a recording of task-graph-mcp
     trace: String,

@@ -8,6 +8,7 @@ use crate::model::{
     Audience, Comparison, FactDefinition, Formula, Frequency, Keyword, Property,
     PropertyDefinition, Selector, Step, Steps, TestDefinition,
 };
+use crate::slip::Slip;
 use crate::source::Name;
 use crate::table::{Table, define_id};
 
@@ -231,8 +232,10 @@ impl<'a> Resolver<'a> {
             let message = format!("this scenario has no {noun} `{}`", name.value);
             let mut error =
                 Diagnostic::error("unknown-name", name.span, message).subject(&name.value);
-            error.help = advice(&name.value, known.map(|(candidate, _)| candidate));
-            self.diagnostics.push(error);
+            let names = known.map(|(candidate, _)| candidate);
+            error.help = advice(&name.value, names.clone());
+            self.diagnostics
+                .push(error.slip(Slip::among(&name.value, names)));
         }
         found.map(|(_, id)| id)
     }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::diagnostic::{ADVISED_MAX, Diagnostic, Severity, nearest};
+use crate::diagnostic::{ADVISED_MAX, Diagnostic, Severity};
 use crate::limits::TASKS_MAX;
 use crate::model::{EdgeDefinition, Relation, TaskDefinition, TasksDefinition};
+use crate::slip::Slip;
 use crate::source::{Name, Span};
 use crate::table::{Table, define_id};
 
@@ -93,9 +94,9 @@ impl TaskGraph {
                 [Ok(&from), Ok(&to)] => graph.link(edge.relation, from, to),
                 [Err(absent), _] | [_, Err(absent)] => {
                     let candidates = ids.keys().copied().take_while(|_| advised > 0);
-                    let close = nearest(&absent.value, candidates);
+                    let slip = Slip::among(&absent.value, candidates);
                     advised = advised.saturating_sub(1);
-                    diagnostics.push(dangling(edge, absent, close, author));
+                    diagnostics.push(dangling(edge, absent, slip, author));
                 }
             }
         }
@@ -187,7 +188,7 @@ fn duplicate(name: &Name, first: &Task) -> Diagnostic {
 fn dangling(
     edge: &EdgeDefinition,
     absent: &Name,
-    close: Option<&str>,
+    slip: Option<Slip>,
     author: TaskAuthor,
 ) -> Diagnostic {
     let name = &absent.value;
@@ -200,6 +201,7 @@ fn dangling(
     }
     let message = format!("there is no task `{name}`");
     let mut error = Diagnostic::error("unknown-name", absent.span, message).subject(name);
+    let close = slip.as_ref().and_then(|slip| slip.meant.first());
     error.help = close.map(|close| format!("did you mean `{close}`?"));
-    error
+    error.slip(slip)
 }

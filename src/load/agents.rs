@@ -96,12 +96,11 @@ impl Library<'_> {
         );
         let is_advised = self.diagnostics.len() < ADVISED_MAX;
         let known = machine.roles.iter().take_while(|_| is_advised);
-        let help = advice(role.text, known.map(|role| role.name.as_str()));
+        let known = known.map(|role| role.name.as_str());
+        let help = advice(role.text, known.clone());
         let help = help.unwrap_or_else(|| "name one of its roles, or none".to_owned());
-        self.refuse(
-            role.place,
-            Refusal::new("unknown-name", role.text, message).help(help),
-        )
+        let refusal = Refusal::new("unknown-name", role.text, message).instead_of(known);
+        self.refuse(role.place, refusal.help(help))
     }
 }
 

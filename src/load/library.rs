@@ -14,6 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::import::{self, ServerConfig, YamlKind};
 use crate::limits::{DEFINITION_BYTES_MAX, TASK_FILE_BYTES_MAX};
 use crate::model::Definitions;
+use crate::slip::Slip;
 use crate::source::{FileId, Sources, Span, Spanned};
 use crate::{standard, syntax};
 
@@ -162,9 +163,7 @@ impl<'a> Library<'a> {
             let help = refusal.help.map(|help| format!(": {help}"));
             return self.misuse(refusal.message + &help.unwrap_or_default());
         };
-        let mut error = Diagnostic::error(refusal.rule, span, refusal.message);
-        error.help = refusal.help;
-        self.diagnostics.push(error.subject(refusal.subject));
+        self.diagnostics.push(refusal.at(span));
         None
     }
 
@@ -315,6 +314,7 @@ pub(super) struct Refusal {
     subject: String,
     message: String,
     help: Option<String>,
+    slip: Option<Box<Slip>>,
 }
 
 impl Refusal {
@@ -324,11 +324,25 @@ impl Refusal {
             subject: subject.to_owned(),
             message: message.into(),
             help: None,
+            slip: None,
         }
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
+        self
+    }
+
+    fn at(self, span: Span) -> Diagnostic {
+        let mut error = Diagnostic::error(self.rule, span, self.message);
+        error.help = self.help;
+        error.slip = self.slip;
+        error.subject(self.subject)
+    }
+
+    /// Notes that the subject may be a misspelling of one of these.
+    pub fn instead_of<'a>(mut self, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        self.slip = Slip::among(&self.subject, candidates).map(Box::new);
         self
     }
 }
@@ -340,8 +354,19 @@ impl From<Diagnostic> for Refusal {
             subject: error.subject,
             message: error.message,
             help: error.help,
+            slip: error.slip,
         }
     }
+}
+
+/// The text of a `.wf` file that is wanted for itself, or else why it has none.
+pub fn wf_text(path: &str, bytes: Vec<u8>) -> Result<String, (Sources, Vec<Diagnostic>)> {
+    decode(bytes, Content::Wf).map_err(|(readable, refusal)| {
+        let mut sources = Sources::default();
+        let file = sources.add(path, readable);
+        let end = sources[file].text.len();
+        (sources, vec![refusal.at(Span::new(file, end..end))])
+    })
 }
 
 /// The text of a file, or the part of it before the error.
@@ -364,7 +389,7 @@ fn decode(bytes: Vec<u8>, content: Content) -> Result<String, (String, Refusal)>
     })
 }
 
-fn describe(error: &std::io::Error) -> String {
+pub fn describe(error: &std::io::Error) -> String {
     match error.kind() {
         std::io::ErrorKind::NotFound => "there is no such file".to_owned(),
         std::io::ErrorKind::IsADirectory => "it is a folder".to_owned(),

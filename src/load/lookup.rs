@@ -250,10 +250,11 @@ impl Library<'_> {
         let shelves = self
             .shelves::<W>(reference.place)
             .take_while(|_| is_advised);
-        let help = advice(reference.text, shelves.flat_map(Shelf::names));
+        let names = shelves.flat_map(Shelf::names);
+        let help = advice(reference.text, names.clone());
         let help = help.unwrap_or_else(|| "`flowlock list` shows the standard ones".to_owned());
         let message = format!("there is no {} `{}`", W::CATEGORY.noun(), reference.text);
-        let refusal = Refusal::new("unknown-name", reference.text, message);
+        let refusal = Refusal::new("unknown-name", reference.text, message).instead_of(names);
         self.refuse(reference.place, refusal.help(help))
     }
 }

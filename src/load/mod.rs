@@ -19,7 +19,8 @@ pub use catalog::{Category, StandardDefinition, standard_definitions};
 pub use combination::{Combination, Stack};
 pub use files::{Files, MemoryFiles, file_name, join};
 pub use library::{
-    Content, Document, Library, SERVER_FILES, STANDARD_PREFIX, is_named_for_the_server,
+    Content, Document, Library, SERVER_FILES, STANDARD_PREFIX, describe, is_named_for_the_server,
+    wf_text,
 };
 pub use lookup::{Overlay, Protocol, Reference, Scenario, Tasks, Wanted, Workflow};
 pub use noise::drop_repeats;

@@ -255,13 +255,14 @@ impl Library<'_> {
             return Some(Checked::Own(OwnId::from_index(index)));
         }
         if let Some(close) =
-            nearest(&name.value, own).filter(|_| Property::from_name(&name.value).is_none())
+            nearest(&name.value, own.clone()).filter(|_| Property::from_name(&name.value).is_none())
         {
             let refusal = Refusal::new(
                 "unknown-name",
                 &name.value,
                 format!("there is no property `{}`", name.value),
-            );
+            )
+            .instead_of(own.chain(Property::ALL.iter().map(|it| it.name())));
             return self.refuse(
                 Some(name.span),
                 refusal.help(format!("did you mean `{close}`?")),
@@ -274,6 +275,7 @@ impl Library<'_> {
         K::from_name(&name.value).or_else(|| {
             let message = format!("there is no {} `{}`", K::NOUN, name.value);
             let refusal = Refusal::new("unknown-name", &name.value, message);
+            let refusal = refusal.instead_of(K::ALL.iter().map(|it| it.name()));
             self.refuse(Some(name.span), refusal.help(K::advice(&name.value)))
         })
     }

@@ -228,4 +228,6 @@ pub struct IgnoredKey {
     pub path: Vec<String>,
     /// The keys that the server reads in that place.
     pub known: &'static [&'static str],
+    /// Those of them that the file has there.
+    pub beside: Vec<&'static str>,
 }

@@ -91,6 +91,7 @@ fn read(head: &str, span: Span, place: Rule, errors: &mut Errors) -> Option<Node
         head: span,
         respellings: Vec::new(),
     };
+    let first_error = errors.0.len();
     loop {
         let failure = match Grammar::parse(place, &text) {
             Ok(mut pairs) => return Some(node(pairs.next()?, &origin)),
@@ -105,6 +106,13 @@ fn read(head: &str, span: Span, place: Rule, errors: &mut Errors) -> Option<Node
                 text = Cow::Owned(respelt);
             }
             _ => {
+                // The clause is no better for the keywords that were tried, so they are guesses.
+                let respelt = errors.0[first_error..]
+                    .iter_mut()
+                    .take(origin.respellings.len());
+                for slip in respelt.filter_map(|error| error.slip.as_mut()) {
+                    slip.is_evident = false;
+                }
                 let parse = |start| Grammar::parse(place, start).ok()?.next();
                 return Some(node(mistake.sound_starts().find_map(parse)?, &origin));
             }

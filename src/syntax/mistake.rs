@@ -7,7 +7,8 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::error;
 use super::grammar::{Grammar, Rule};
-use crate::diagnostic::{Diagnostic, nearest};
+use crate::diagnostic::Diagnostic;
+use crate::slip::Slip;
 use crate::source::Span;
 
 /// How many words before a mistake are given up in search of a clause that parses.
@@ -21,7 +22,7 @@ pub struct Mistake<'a> {
     found: Range<usize>,
     expected: Vec<Rule>,
     /// The expected keyword that the word is close to.
-    meant: Option<String>,
+    meant: Option<Slip>,
 }
 
 impl<'a> Mistake<'a> {
@@ -47,10 +48,10 @@ impl<'a> Mistake<'a> {
         expected.dedup();
         let found = start..start + word_length(&head[start..]);
         let keywords: Vec<_> = expected.iter().filter_map(|rule| rule.keyword()).collect();
-        let meant = nearest(&head[found.clone()], keywords.iter().map(String::as_str));
+        let meant = Slip::among(&head[found.clone()], keywords.iter().map(String::as_str));
         Self {
             head,
-            meant: meant.filter(|_| !found.is_empty()).map(str::to_owned),
+            meant: meant.filter(|_| !found.is_empty()),
             found,
             expected,
         }
@@ -68,7 +69,11 @@ impl<'a> Mistake<'a> {
     /// The clause with the keyword that was meant.
     pub fn respelt(&self) -> Option<String> {
         let (before, after) = (&self.head[..self.found.start], &self.head[self.found.end..]);
-        Some(format!("{before}{}{after}", self.meant.as_ref()?))
+        Some(format!("{before}{}{after}", self.keyword()?))
+    }
+
+    fn keyword(&self) -> Option<&String> {
+        self.meant.as_ref()?.meant.first()
     }
 
     pub fn start(&self) -> usize {
@@ -90,19 +95,34 @@ impl<'a> Mistake<'a> {
             let word = shortened(&self.head[last.clone()]);
             return error(in_file(last), format!("expected {expected} after `{word}`"));
         }
+        if let Some(arrow) = self.foreign_arrow() {
+            let span = in_file(self.found.start..self.found.start + arrow.len());
+            return error(span, format!("unexpected `{arrow}`"))
+                .subject(arrow)
+                .label(format!("expected {expected}"))
+                .help("write the arrow as `->`")
+                .slip(Some(Slip::evident(arrow, "->")));
+        }
         let span = in_file(self.found.clone());
         if found.starts_with('"') && Grammar::parse(Rule::string, found).is_err() {
             return unclosed_string(span, found);
         }
         let word = shortened(found);
         let unexpected = error(span, format!("unexpected `{word}`")).subject(&word);
-        match (&self.meant, self.advice()) {
+        let unexpected = unexpected.slip(self.meant.clone());
+        match (self.keyword(), self.advice()) {
             (Some(meant), _) => unexpected.help(format!("did you mean `{meant}`?")),
             (None, Some(advice)) => unexpected
                 .label(format!("expected {expected}"))
                 .help(advice),
             (None, None) => unexpected.help(format!("expected {expected}")),
         }
+    }
+
+    fn foreign_arrow(&self) -> Option<&'static str> {
+        let rest = &self.head[self.found.start..];
+        let arrow = ["→", "=>"].into_iter().find(|it| rest.starts_with(it));
+        arrow.filter(|_| self.expected.contains(&Rule::arrow))
     }
 
     /// Advice for habits that people bring from other languages.
@@ -112,8 +132,6 @@ impl<'a> Mistake<'a> {
         Some(match rest.chars().next()? {
             '/' if rest.starts_with("//") || rest.starts_with("/*") => "a comment starts with `#`",
             '\'' | '“' | '”' | '‘' | '’' => "text goes between straight double quotes",
-            '→' => "write the arrow as `->`",
-            '=' if rest.starts_with("=>") => "write the arrow as `->`",
             ':' if !rest[1..].starts_with(char::is_alphanumeric) => "leave out the `:`",
             '/' | '.' | ':' if ends_word || self.expected.contains(&Rule::name) => {
                 "put a name in quotes if it holds more than letters, digits, `-` and `_`"

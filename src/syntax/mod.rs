@@ -19,6 +19,9 @@ use crate::diagnostic::Diagnostic;
 use crate::model::Definitions;
 use crate::source::{FileId, Span, Spanned};
 
+/// What makes a comment a directive, such as `# flowlock: allow RULE`.
+pub const MARKER: &str = "flowlock:";
+
 /// Past this many errors, the file is probably not `.wf` at all.
 const ERRORS_MAX: usize = 1_000;
 

@@ -8,6 +8,7 @@
     reason = "tests use real files, and fail by panicking"
 )]
 
+mod authoring;
 mod commands;
 mod docs;
 mod drivers;

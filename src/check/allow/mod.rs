@@ -8,11 +8,9 @@ use std::ops::Range;
 use crate::diagnostic::{Diagnostic, Severity, nearest};
 use crate::lint;
 use crate::load::{Content, Library};
+use crate::slip::Slip;
 use crate::source::{FileId, SourceFile, Span, Spanned};
-use crate::syntax;
-
-/// What makes a comment one of ours.
-const MARKER: &str = "flowlock:";
+use crate::syntax::{self, MARKER};
 
 /// After an error of one of these, there is no telling what the file means.
 const FATAL_RULES: [&str; 6] = [
@@ -127,7 +125,8 @@ fn directive(
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
     let mut warn = |rule, subject: &str, message: String, help: String| {
         let warning = Diagnostic::error(rule, comment.span, message).severity(Severity::Warning);
-        warnings.push(warning.subject(subject).help(help));
+        let slip = Slip::among(subject, lint::RULES.iter().map(|rule| rule.name));
+        warnings.push(warning.subject(subject).help(help).slip(slip));
     };
     let reach = match words[..] {
         ["allow", _, ..] => Reach::Item,

@@ -6,6 +6,7 @@ use super::Layer;
 use crate::compile::OverlayId;
 use crate::diagnostic::{ADVISED_MAX, Diagnostic, Severity, advice, nearest};
 use crate::model::Mode;
+use crate::slip::Slip;
 use crate::source::{Name, Span};
 
 #[derive(Default)]
@@ -157,6 +158,7 @@ impl<I: Copy> Names<I> {
         let help = help.unwrap_or_else(|| format!("declare the {}", self.noun));
         let unknown = Diagnostic::error("unknown-name", name.span, message);
         let unknown = unknown.subject(&name.value).help(help);
+        let unknown = unknown.slip(Slip::among(&name.value, known.clone()));
         if if_unknown == IfUnknown::Warn {
             let unknown = unknown.severity(Severity::Warning);
             log.push(unknown.label("the server accepts this, and it has no effect"));
@@ -171,9 +173,9 @@ impl<I: Copy> Names<I> {
         ids.flatten().collect()
     }
 
-    pub fn nearest_declared(&self, name: &str) -> Option<&str> {
+    pub fn slip_of_declared(&self, name: &str) -> Option<Slip> {
         let entries = self.entries.iter();
         let declared = entries.filter(|(_, entry)| entry.standing != Standing::Implied);
-        nearest(name, declared.map(|(name, _)| name.as_str()))
+        Slip::among(name, declared.map(|(name, _)| name.as_str()))
     }
 }

@@ -87,8 +87,10 @@ impl Builder {
             .resolve(name, IfUnknown::Refuse, &mut self.log)?;
         if !self.machine.phases[id].declared && layer.if_key_is_unknown() == IfUnknown::Warn {
             let is_advised = self.log.diagnostics.len() < ADVISED_MAX;
-            let close = is_advised.then(|| self.phases.nearest_declared(&name.value));
-            let help = match close.flatten() {
+            let slip = is_advised
+                .then(|| self.phases.slip_of_declared(&name.value))
+                .flatten();
+            let help = match slip.as_ref().and_then(|slip| slip.meant.first()) {
                 Some(close) => format!("did you mean `{close}`?"),
                 None => "declare it under `phases`".to_owned(),
             };
@@ -96,7 +98,8 @@ impl Builder {
             let warning = Diagnostic::error("unknown-name", name.span, message)
                 .severity(Severity::Warning)
                 .label("this applies only to a task that is given an unknown phase");
-            self.log.push(warning.subject(&name.value).help(help));
+            self.log
+                .push(warning.subject(&name.value).help(help).slip(slip));
         }
         Some(id)
     }

@@ -105,7 +105,12 @@ struct Lowering<'a> {
 impl Lowering<'_> {
     fn ignore(&mut self, section: &str, key: Name, known: &'static [&'static str]) {
         let path = vec![section.to_owned()];
-        self.ignored_keys.push(IgnoredKey { key, path, known });
+        self.ignored_keys.push(IgnoredKey {
+            key,
+            path,
+            known,
+            beside: Vec::new(),
+        });
     }
 
     /// Of an overlay's settings only the blocking states have an effect, and one that does not

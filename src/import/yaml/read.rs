@@ -11,8 +11,9 @@ use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, VariantAccess, 
 
 use super::outline::{Content, Place};
 use super::schema::{Record, Shape};
-use crate::diagnostic::{Diagnostic, nearest};
+use crate::diagnostic::Diagnostic;
 use crate::model::IgnoredKey;
+use crate::slip::Slip;
 use crate::source::{Name, Span};
 
 /// A value of the expected shape. What the file does not hold is placed at the nearest key.
@@ -115,6 +116,21 @@ impl<'a> Reader<'a> {
         }
     }
 
+    fn has_key(&self, key: &str) -> bool {
+        let content = self.place.map(|place| &place.content);
+        matches!(content, Some(Content::Mapping(entries)) if entries.contains_key(key))
+    }
+
+    /// What the value may be a misspelling of, where only certain words will do.
+    fn slip(&self) -> Option<Slip> {
+        match self.shape {
+            Shape::Choice(words) => Slip::among(self.scalar()?, words.iter().copied()),
+            Shape::Flag => Slip::among(self.scalar()?, ["true", "false"]),
+            _ => None,
+        }
+        .filter(|slip| !slip.meant.contains(&slip.written))
+    }
+
     fn scalar(&self) -> Option<&'a str> {
         match &self.place?.content {
             Content::Scalar(text) => Some(text),
@@ -149,7 +165,8 @@ impl<'a> Reader<'a> {
             let (problem, help) = problem();
             let error = Diagnostic::error("syntax", self.span(), format!("{name} {problem}"))
                 .subject(self.key().unwrap_or_default())
-                .help(help);
+                .help(help)
+                .slip(self.slip());
             notes.errors.push((self.path(), error));
         }
         E::custom("noted")
@@ -162,10 +179,7 @@ impl<'a> Reader<'a> {
             Some(Content::Mapping(_)) => ", not a mapping",
             _ => "",
         };
-        let close = match (self.shape, self.scalar()) {
-            (Shape::Choice(words), Some(word)) => nearest(word, words.iter().copied()),
-            _ => None,
-        };
+        let close = self.slip().and_then(|slip| slip.meant.into_iter().next());
         let help = close.map_or_else(
             || self.shape.advice(),
             |word| format!("did you mean `{word}`?"),
@@ -211,6 +225,12 @@ impl<'a> Reader<'a> {
                     key,
                     path: self.path(),
                     known: record.keys,
+                    beside: record
+                        .keys
+                        .iter()
+                        .copied()
+                        .filter(|it| self.has_key(it))
+                        .collect(),
                 };
                 self.notes.borrow_mut().ignored_keys.push(ignored);
             } else if entries.iter().any(|(seen, _)| *seen == key) && !child.has_failed() {

@@ -6,6 +6,7 @@ use crate::lint::prompt_text::first_line;
 use crate::lint::wording::any_of;
 use crate::lint::{Context, Outcome, Rule};
 use crate::model::{Moment, RoleDefinition, RolePromptDefinition};
+use crate::slip::Slip;
 use crate::source::Name;
 
 pub const RULE: Rule = Rule {
@@ -183,7 +184,11 @@ fn mistimed(
         }
         _ => format!("name it `{meant}`"),
     };
-    Some(RULE.finding(*span, key, message).help(help))
+    // A key such as `on_completion` may be meant for connecting, and a misspelt one is not.
+    let is_misspelt = Slip::among(key, [meant]).is_some_and(|slip| slip.is_evident);
+    let slip = Slip::evident(key, meant).evident_if(is_misspelt);
+    let slip = (meant != "completing" || !completing_is_lost).then_some(slip);
+    Some(RULE.finding(*span, key, message).help(help).slip(slip))
 }
 
 /// The timely key that a key looks like.
@@ -250,7 +255,8 @@ fn misspelt_phases(context: &Context<'_>, outcome: &mut Outcome) {
             );
             outcome.add(
                 RULE.finding(phase.span, name, message)
-                    .help(format!("did you mean `{close}`?")),
+                    .help(format!("did you mean `{close}`?"))
+                    .slip(Slip::among(&phase.value, phases.iter().copied())),
             );
         }
     }

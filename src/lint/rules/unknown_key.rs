@@ -2,6 +2,7 @@ use crate::diagnostic::{Severity, nearest};
 use crate::lint::wording::all_of;
 use crate::lint::{Context, Outcome, Rule};
 use crate::model::IgnoredKey;
+use crate::slip::Slip;
 
 pub const RULE: Rule = Rule {
     name: "unknown-key",
@@ -51,12 +52,27 @@ fn check(context: &Context<'_>, outcome: &mut Outcome) {
         };
         outcome.add(
             RULE.finding(ignored.key.span, key, message)
-                .help(advice(ignored)),
+                .help(advice(ignored))
+                .slip(slip(ignored)),
         );
     }
 }
 
-fn advice(IgnoredKey { key, path, known }: &IgnoredKey) -> String {
+/// A key cannot be renamed to one that stands beside it.
+fn slip(ignored: &IgnoredKey) -> Option<Slip> {
+    // Of a gate's key, such as `status:STATE`, only the first part is fixed.
+    let key = ignored.key.value.split(':').next()?;
+    let known = ignored.known.iter().filter_map(|it| it.split(':').next());
+    let slip = Slip::among(key, known).filter(|slip| !slip.meant.contains(&slip.written))?;
+    let is_taken = |meant: &String| ignored.beside.contains(&meant.as_str());
+    (!slip.meant.iter().any(is_taken)).then_some(slip)
+}
+
+fn advice(
+    IgnoredKey {
+        key, path, known, ..
+    }: &IgnoredKey,
+) -> String {
     let key = key.value.as_str();
     if let Some(close) = nearest(key, known.iter().copied()) {
         format!("did you mean `{close}`?")

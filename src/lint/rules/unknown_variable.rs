@@ -2,6 +2,7 @@ use crate::compile::{Occasion, Origin};
 use crate::diagnostic::{Severity, nearest};
 use crate::lint::prompt_text::Finder;
 use crate::lint::{Context, Outcome, Rule};
+use crate::slip::Slip;
 
 pub const RULE: Rule = Rule {
     name: "unknown-variable",
@@ -111,9 +112,17 @@ fn scan(
         };
         outcome.add(
             RULE.finding(finder.next(written), name, format!("`{written}` {problem}"))
-                .help(help),
+                .help(help)
+                .slip(slip(written, name)),
         );
     }
+}
+
+fn slip(written: &str, name: &str) -> Option<Slip> {
+    if !VARIABLES.contains(&name) {
+        return Slip::among(name, VARIABLES);
+    }
+    (written.contains(' ')).then(|| Slip::evident(written, &format!("{{{{{name}}}}}")))
 }
 
 /// Each name in double braces, with the braces.

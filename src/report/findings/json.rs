@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::check::{CombinationNames, Finding, GraphCounts, Report};
-use crate::diagnostic::Severity;
+use crate::check::{CombinationNames, Finding, Fixed, GraphCounts, Report};
+use crate::diagnostic::{Fix, Severity};
 use crate::load::Category;
 use crate::report::JSON_FORMAT;
 use crate::source::{Sources, Span};
@@ -16,6 +16,8 @@ struct Document<'a> {
     graph: Option<GraphCounts>,
     covered: Covered<'a>,
     inconclusive: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fixed: Option<&'a [Fixed]>,
 }
 
 #[derive(Serialize)]
@@ -28,12 +30,33 @@ struct Entry<'a> {
     help: Option<&'a str>,
     combination: Option<&'a CombinationNames>,
     related: Vec<Remark<'a>>,
+    fixes: Vec<FixEntry<'a>>,
 }
 
-/// A message about a place. The end is the position after the last character.
+#[derive(Serialize)]
+struct FixEntry<'a> {
+    title: &'a str,
+    safe: bool,
+    edits: Vec<EditEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct EditEntry<'a> {
+    text: &'a str,
+    #[serde(flatten)]
+    place: Place<'a>,
+}
+
 #[derive(Serialize)]
 struct Remark<'a> {
     message: &'a str,
+    #[serde(flatten)]
+    place: Place<'a>,
+}
+
+/// The end is the position after the last character.
+#[derive(Serialize)]
+struct Place<'a> {
     file: &'a str,
     line: usize,
     column: usize,
@@ -70,6 +93,7 @@ pub fn json(report: &Report) -> impl Serialize {
             remarks: &coverage.remarks,
         },
         inconclusive: report.inconclusive,
+        fixed: report.fixed.as_deref(),
     }
 }
 
@@ -86,14 +110,31 @@ fn entry<'a>(finding: &'a Finding, sources: &'a Sources) -> Entry<'a> {
         related: related
             .map(|it| remark(&it.message, it.span, sources))
             .collect(),
+        fixes: diagnostic.fixes.iter().map(|it| fix(it, sources)).collect(),
+    }
+}
+
+fn fix<'a>(fix: &'a Fix, sources: &'a Sources) -> FixEntry<'a> {
+    let edits = fix.edits.iter().map(|edit| EditEntry {
+        text: &edit.text,
+        place: place(edit.span, sources),
+    });
+    FixEntry {
+        title: &fix.title,
+        safe: fix.safe,
+        edits: edits.collect(),
     }
 }
 
 fn remark<'a>(message: &'a str, span: Span, sources: &'a Sources) -> Remark<'a> {
+    let place = place(span, sources);
+    Remark { message, place }
+}
+
+fn place(span: Span, sources: &Sources) -> Place<'_> {
     let file = &sources[span.file];
     let (start, end) = (file.position(span.start), file.position(span.end));
-    Remark {
-        message,
+    Place {
         file: &file.name,
         line: start.line,
         column: start.column,

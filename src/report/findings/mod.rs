@@ -9,7 +9,7 @@ mod text;
 pub use github::github;
 pub use json::json;
 pub use sarif::sarif;
-pub use text::{diagnostics, text};
+pub use text::{diagnostics, fixable, fixed, text};
 
 use super::counted;
 use crate::check::{CombinationNames, Coverage, Finding, Report};

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{message_lines, summary};
 use crate::check::{Finding, Report};
+use crate::diagnostic::Fix;
 use crate::lint::{self, Rule};
 use crate::source::{Sources, Span};
 
@@ -68,7 +69,7 @@ fn result(finding: &Finding, rules: &[&Rule], sources: &Sources) -> Value {
         })
     });
     let index = rules.iter().position(|rule| rule.name == diagnostic.rule);
-    json!({
+    let mut result = json!({
         "ruleId": diagnostic.rule,
         "ruleIndex": index.map_or(json!(-1), Value::from),
         "level": diagnostic.severity,
@@ -76,6 +77,33 @@ fn result(finding: &Finding, rules: &[&Rule], sources: &Sources) -> Value {
         "locations": [{ "physicalLocation": location(diagnostic.span, sources) }],
         "relatedLocations": related.collect::<Value>(),
         "properties": { "subject": diagnostic.subject, "combination": finding.combination },
+    });
+    if !diagnostic.fixes.is_empty() {
+        result["fixes"] = diagnostic.fixes.iter().map(|it| fix(it, sources)).collect();
+    }
+    result
+}
+
+fn fix(fix: &Fix, sources: &Sources) -> Value {
+    let by_file = fix
+        .edits
+        .chunk_by(|one, other| one.span.file == other.span.file);
+    let changes = by_file.map(|edits| {
+        let replacements = edits.iter().map(|edit| {
+            json!({
+                "deletedRegion": location(edit.span, sources)["region"],
+                "insertedContent": { "text": edit.text },
+            })
+        });
+        json!({
+            "artifactLocation": { "uri": uri(&sources[edits[0].span.file].name) },
+            "replacements": replacements.collect::<Value>(),
+        })
+    });
+    json!({
+        "description": message(&fix.title),
+        "artifactChanges": changes.collect::<Value>(),
+        "properties": { "safe": fix.safe },
     })
 }
 

@@ -6,7 +6,7 @@ use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
 use super::excerpt::Excerpt;
 use super::{describe, related_lines, summary};
-use crate::check::{CombinationNames, Report};
+use crate::check::{CombinationNames, Fixed, Report};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::report::{Style, counted, plain, shortened};
 use crate::source::Sources;
@@ -37,6 +37,34 @@ pub fn text(report: &Report, style: Style) -> String {
         text.push('\n');
     }
     text
+}
+
+/// A line for each fix that was made.
+pub fn fixed(report: &Report) -> String {
+    let line = |it: &Fixed| {
+        let Fixed {
+            file,
+            line,
+            column,
+            title,
+            ..
+        } = it;
+        let others = match it.edits {
+            0 | 1 => String::new(),
+            edits => format!(", and in {}", counted(edits - 1, "other place")),
+        };
+        sentence(&format!("Fixed {file}:{line}:{column}: {title}{others}")) + "\n"
+    };
+    report.fixed.iter().flatten().map(line).collect()
+}
+
+/// A line that says how many findings `--fix` would mend, if any.
+pub fn fixable(report: &Report) -> String {
+    let findings = report.findings.iter();
+    match findings.filter_map(|it| it.diagnostic.safe_fix()).count() {
+        0 => String::new(),
+        count => format!("`--fix` can mend {}.\n", counted(count, "finding")),
+    }
 }
 
 /// Diagnostics alone, as a command other than `check` shows them before its own output.

@@ -3,6 +3,8 @@
 
 mod print;
 mod proof;
+#[cfg(test)]
+mod tests;
 
 use super::tree::Tree;
 use super::{error, read};

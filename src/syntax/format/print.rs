@@ -1,6 +1,7 @@
 //! Prints a sound syntax tree, with each comment beside what it was beside.
 
 use crate::source::{BYTE_ORDER_MARK, Span};
+use crate::syntax::MARKER;
 use crate::syntax::grammar::Rule;
 use crate::syntax::string::reindent;
 use crate::syntax::tree::{Block, Item, Node, Tree};
@@ -104,6 +105,7 @@ impl Printer<'_> {
         let is_tall = self.text[block.span.range()].contains(LINE_BREAKS);
         if has_comment || is_tall && !block.items.is_empty() {
             self.next = Next::NewLine;
+            self.directive_beside(block.span.start, depth + 1);
             self.items(&block.items, depth + 1);
             self.comments_before(block.span.end, depth + 1);
             self.next = Next::NewLine;
@@ -116,6 +118,17 @@ impl Printer<'_> {
             self.output.push(' ');
         }
         self.output.push('}');
+    }
+
+    /// A directive is about the line that it ends, so it stays when items leave that line.
+    fn directive_beside(&mut self, brace: u32, depth: usize) {
+        if let Some(comment) = self.comments.first()
+            && comment.start > brace
+            && !self.text[brace as usize..comment.start as usize].contains(LINE_BREAKS)
+            && self.text[comment.range()].contains(MARKER)
+        {
+            self.comments_before(comment.end, depth);
+        }
     }
 
     fn comments_before(&mut self, offset: u32, depth: usize) {

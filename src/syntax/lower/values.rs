@@ -74,8 +74,8 @@ impl Lower<'_> {
         let value = K::from_name(&name).or_else(|| {
             let message = format!("there is no {} `{}`", K::NOUN, shortened(&name));
             let unknown = Diagnostic::error("unknown-name", span, message);
-            self.errors
-                .push(unknown.help(K::advice(&name)).subject(name));
+            let unknown = unknown.help(K::advice(&name)).slip(K::slip(&name));
+            self.errors.push(unknown.subject(name));
             None
         })?;
         Some(Spanned { value, span })
