@@ -50,6 +50,8 @@ mod init;
 mod limits;
 mod lint;
 mod load;
+#[cfg(feature = "cli")]
+mod lsp;
 mod model;
 mod replay;
 mod report;

@@ -18,6 +18,12 @@ const TELLING_KEYS: [&str; 7] = [
     "active_overlays",
 ];
 
+/// Whether a YAML text seems to be one of the server's workflows or overlays.
+pub fn has_telling_key(text: &str) -> bool {
+    let mut keys = text.lines().filter_map(|line| line.split_once(':'));
+    keys.any(|(key, _)| TELLING_KEYS.contains(&key.trim_start_matches('\u{feff}')))
+}
+
 impl Checker<'_> {
     /// Opens a folder's definitions or, if it has none, its task files. Subfolders are left out.
     pub(super) fn give_folder(&mut self, folder: &str) -> Option<Vec<FileId>> {
@@ -86,12 +92,11 @@ impl Checker<'_> {
         let bytes = self.library.files.read(path, DEFINITION_BYTES_MAX).ok()?;
         let text = String::from_utf8_lossy(&bytes).into_owned();
         let lowercase = name.to_lowercase().replace(".yml", ".yaml");
-        let mut keys = text.lines().filter_map(|line| line.split_once(':'));
         let help = if SERVER_FILES.contains(&lowercase.as_str()) {
             format!("rename it to `{lowercase}`")
         } else if lowercase.starts_with("workflow")
             || lowercase.starts_with("overlay")
-            || keys.any(|(key, _)| TELLING_KEYS.contains(&key.trim_start_matches('\u{feff}')))
+            || has_telling_key(&text)
         {
             "name it `workflow-NAME.yaml` or `overlay-NAME.yaml`".to_owned()
         } else {

@@ -12,8 +12,9 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-pub use self::allow::rule;
 pub use self::fix::{Fixed, mend};
+pub use self::allow::{allowing, is_fatal, rule, rule_name_at};
+pub use self::folder::has_telling_key;
 
 use crate::compile::{RoleId, TaskGraph};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -80,6 +81,17 @@ pub fn run(files: &dyn Files, targets: &[String], options: &Options) -> Result<R
     let mut checker = Checker::new(files, options);
     checker.check_targets(targets);
     checker.finish()
+}
+
+/// Like [`run`], but a mistake that is made in several places gives a finding for each.
+pub fn each_place(
+    files: &dyn Files,
+    targets: &[String],
+    options: &Options,
+) -> Result<Report, Failure> {
+    let mut checker = Checker::new(files, options);
+    checker.check_targets(targets);
+    checker.gather()
 }
 
 /// Checks one workflow with the overlays in the options. It gives what was compiled only if the
@@ -206,7 +218,13 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn finish(mut self) -> Result<Report, Failure> {
+    fn finish(self) -> Result<Report, Failure> {
+        let mut report = self.gather()?;
+        report.findings = group::by_mistake(report.findings);
+        Ok(report)
+    }
+
+    fn gather(mut self) -> Result<Report, Failure> {
         let allowances = allow::Allowances::new(&self.options.allow, &mut self.library);
         let (sources, diagnostics) = self.library.finish()?;
         for diagnostic in diagnostics {
@@ -218,7 +236,7 @@ impl<'a> Checker<'a> {
             fix::offer(&mut finding.diagnostic, &sources);
         }
         Ok(Report {
-            findings: group::by_mistake(findings),
+            findings,
             sources,
             coverage: self.coverage,
             graph: self.graph,

@@ -3,7 +3,7 @@
 #![allow(
     clippy::disallowed_methods,
     clippy::disallowed_types,
-    reason = "this is the one module that touches files, clocks and the terminal"
+    reason = "this module touches files, clocks and the terminal"
 )]
 
 mod check;
@@ -17,6 +17,7 @@ mod explain;
 mod fmt;
 mod init;
 mod list;
+mod lsp;
 mod options;
 mod output;
 mod progress;
@@ -35,6 +36,8 @@ mod verify;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+pub(crate) use self::disk::Disk;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -71,6 +74,7 @@ enum Command {
     Explain(explain::Arguments),
     List(list::Arguments),
     Completions(completions::Arguments),
+    Lsp(lsp::Arguments),
 }
 
 /// Runs the command that the process was started with.
@@ -89,5 +93,6 @@ pub fn main() -> ExitCode {
         Command::Explain(arguments) => explain::run(&arguments),
         Command::List(arguments) => list::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments, Arguments::command()),
+        Command::Lsp(arguments) => lsp::run(&arguments),
     })
 }

@@ -10,7 +10,7 @@ mod rules;
 mod wording;
 
 pub use flow::Flow;
-pub use rules::RULES;
+pub use rules::{RULES, VARIABLES};
 
 use crate::compile::{Machine, RoleId};
 use crate::diagnostic::{Diagnostic, Severity};

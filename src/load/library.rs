@@ -196,8 +196,13 @@ impl<'a> Library<'a> {
         Some(file)
     }
 
+    /// Looks names up from now on as if `given` were the only argument, and had used the others.
+    pub fn focus(&mut self, given: FileId, used: Vec<FileId>) {
+        (self.given, self.used) = (vec![given], used);
+    }
+
     /// Opens a file whose path is written in another file, and the files that it uses.
-    pub(super) fn include(&mut self, path: &Spanned<String>, content: Content) -> Option<FileId> {
+    pub fn include(&mut self, path: &Spanned<String>, content: Content) -> Option<FileId> {
         let file = self.open_beside(path, content);
         self.follow_uses();
         file

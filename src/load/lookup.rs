@@ -147,7 +147,7 @@ impl Library<'_> {
     }
 
     /// `workflow swarm from swarm` means the next `swarm`, so `child` is passed over if it can be.
-    fn find_other<W: Wanted>(
+    pub fn find_other<W: Wanted>(
         &mut self,
         reference: Reference,
         child: Option<&Found<W>>,

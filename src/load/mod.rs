@@ -15,7 +15,7 @@ mod scenario;
 mod tests;
 
 pub use bundle::Bundle;
-pub use catalog::{Category, StandardDefinition, standard_definitions};
+pub use catalog::{Catalog, Category, Definition, StandardDefinition, standard_definitions};
 pub use combination::{Combination, Stack};
 pub use files::{Files, MemoryFiles, file_name, join};
 pub use library::{
@@ -24,6 +24,7 @@ pub use library::{
 };
 pub use lookup::{Overlay, Protocol, Reference, Scenario, Tasks, Wanted, Workflow};
 pub use noise::drop_repeats;
+pub use plan::WORKFLOW_DEFAULT;
 pub use request::Request;
 
 use crate::compile;

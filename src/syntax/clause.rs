@@ -11,13 +11,13 @@ use super::mistake::Mistake;
 use super::tree::{Item, Node};
 use super::{Errors, error};
 use crate::limits::NESTING_MAX;
-use crate::source::Span;
+use crate::source::{FileId, Span};
 
 /// How many misspelt keywords in one clause are mended before the rest of it is given up.
 const RESPELLINGS_MAX: usize = 4;
 
 /// The rule for the items in a clause's block, if it may have one.
-fn rule_within(clause: Rule) -> Option<Rule> {
+pub fn rule_within(clause: Rule) -> Option<Rule> {
     Some(match clause {
         Rule::workflow | Rule::overlay => Rule::workflow_clause,
         Rule::state | Rule::any_state => Rule::state_clause,
@@ -63,6 +63,15 @@ pub fn read_all(items: &mut [Item], place: Rule, text: &str, errors: &mut Errors
             }
         }
     }
+}
+
+/// Parses a head that stands in no file, if it has no mistake.
+pub fn read_sound(head: &str, place: Rule) -> Option<Node> {
+    let origin = Origin {
+        head: Span::new(FileId::default(), 0..head.len()),
+        respellings: Vec::new(),
+    };
+    Some(node(Grammar::parse(place, head).ok()?.next()?, &origin))
 }
 
 /// The parser recurses into brackets, so their depth is measured first.

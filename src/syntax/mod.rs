@@ -1,6 +1,7 @@
 //! Turns `.wf` text into a syntax tree, and the tree into definitions.
 
 mod clause;
+pub mod editing;
 mod format;
 mod grammar;
 mod lower;

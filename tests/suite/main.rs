@@ -12,6 +12,7 @@ mod authoring;
 mod commands;
 mod docs;
 mod drivers;
+mod editing;
 mod language;
 mod lint;
 mod support;

@@ -1,10 +1,12 @@
 //! Findings that the author has chosen not to hear of, by a flag or by a comment.
 
+mod comment;
 mod yaml;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+pub use self::comment::{allowing, rule_name_at};
 use crate::diagnostic::{Diagnostic, Severity, nearest};
 use crate::lint;
 use crate::load::{Content, Library};
@@ -21,6 +23,11 @@ const FATAL_RULES: [&str; 6] = [
     "limit-exceeded",
     "unreadable-file",
 ];
+
+/// Whether it is an error that cannot be allowed.
+pub fn is_fatal(diagnostic: &Diagnostic) -> bool {
+    diagnostic.is_error() && FATAL_RULES.contains(&diagnostic.rule)
+}
 
 /// The rule of that name, or a message that suggests the nearest.
 pub fn rule(name: &str) -> Result<&'static lint::Rule, String> {
@@ -83,7 +90,7 @@ impl<'a> Allowances<'a> {
 
     pub fn allow(&self, diagnostic: &Diagnostic) -> bool {
         let Diagnostic { rule, span, .. } = *diagnostic;
-        if diagnostic.is_error() && FATAL_RULES.contains(&rule) {
+        if is_fatal(diagnostic) {
             return false;
         }
         let start = span.range().start;

@@ -21,6 +21,7 @@ mod unknown_key;
 mod unknown_variable;
 mod unreachable_state;
 
+pub use self::unknown_variable::VARIABLES;
 use super::Rule;
 
 /// In the order of the manual.

@@ -30,7 +30,7 @@ Write `{{task_title}}`. Other template syntax, such as `${{ env.HOME }}`, is lef
     check: Some(check),
 };
 
-const VARIABLES: [&str; 13] = [
+pub const VARIABLES: [&str; 13] = [
     "agent_id",
     "agent_role",
     "agent_tags",

@@ -121,7 +121,7 @@ fn describe_state(machine: &Machine, state: &State) -> String {
     words.join(" ")
 }
 
-fn describe_gate(machine: &Machine, gate: &Gate) -> String {
+pub fn describe_gate(machine: &Machine, gate: &Gate) -> String {
     let states = |ids: &[StateId]| match ids {
         [] => "no state".to_owned(),
         _ => ids

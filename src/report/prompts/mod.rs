@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use self::changes::Changes;
+pub use self::changes::describe_gate;
 pub use self::text::text;
 use super::JSON_FORMAT;
 use crate::compile::{Machine, Occasion, PhaseId, Prompt, RoleId, StateId};

@@ -1,0 +1,160 @@
+//! What is shown for the name or the finding under the pointer.
+
+use std::collections::BTreeSet;
+
+use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, TextDocumentPositionParams};
+
+use super::diagnostics::Diagnostics;
+use super::discover::{Reach, is_ours};
+use super::index::Index;
+use super::places::Text;
+use super::workspace::{Workspace, path_of};
+use super::{Answer, facts, markdown, symbols};
+use crate::load::Catalog;
+use crate::model::{Keyword, Metric};
+use crate::source::Span;
+use crate::syntax::editing::{Mention, Sort};
+use crate::{check, lint};
+
+/// Each is compiled, and a workflow can be in any number.
+const COMBINATIONS_MAX: usize = 32;
+
+pub fn hover(
+    workspace: &Workspace,
+    diagnostics: &Diagnostics,
+    place: &TextDocumentPositionParams,
+) -> Answer<Hover> {
+    let view = workspace.view();
+    let (mut sections, mut range) = (Vec::new(), None);
+    if let Some((index, mention)) = Index::at(&view, place, Reach::Near) {
+        sections.extend(describe(&index, &mention));
+        range = Some(index.places().range(mention.name.span));
+    }
+    let marks = diagnostics.marks_in(&place.text_document.uri);
+    let here =
+        marks.filter(|it| (it.shown.range.start..it.shown.range.end).contains(&place.position));
+    // An error of reading says all that there is to say by itself.
+    let lints = here.filter(|mark| !check::is_fatal(&mark.diagnostic));
+    let mut rules: BTreeSet<_> = lints.map(|mark| mark.diagnostic.rule).collect();
+    rules.extend(allowed_rule(workspace, place));
+    sections.extend(
+        rules
+            .into_iter()
+            .filter_map(lint::find)
+            .map(lint::Rule::explanation),
+    );
+    let contents = HoverContents::Markup(MarkupContent {
+        kind: MarkupKind::Markdown,
+        value: sections.join("\n\n---\n\n"),
+    });
+    Ok((!sections.is_empty()).then_some(Hover { contents, range }))
+}
+
+/// The rule that is named here, in a comment that allows it.
+fn allowed_rule(workspace: &Workspace, place: &TextDocumentPositionParams) -> Option<&'static str> {
+    let path = path_of(&place.text_document.uri);
+    let text = &workspace.buffer(&path)?.text;
+    let word = check::rule_name_at(text, Text::new(text).offset(place.position))?;
+    let rule = lint::find(&text[word]).filter(|_| is_ours(&workspace.view(), &path))?;
+    Some(rule.name)
+}
+
+fn describe(index: &Index, mention: &Mention) -> Option<String> {
+    let paragraphs = match mention.sort {
+        Sort::File => return None,
+        sort if sort.is_definition() => definition(index, index.declarations(mention).pop_first()?),
+        Sort::Task | Sort::Property => match Metric::from_name(&mention.name.value) {
+            Some(metric) if mention.sort == Sort::Property => {
+                vec![format!("Metric `{metric}`: {}.", metric.meaning())]
+            }
+            _ => declaration(index, index.declarations(mention).pop_first()?),
+        },
+        _ => item(index, mention),
+    };
+    (!paragraphs.is_empty()).then(|| paragraphs.join("\n\n"))
+}
+
+/// Its description, and the heads of its items.
+fn definition(index: &Index, name: Span) -> Vec<String> {
+    let Some(own) = index.inside(name).first() else {
+        return Vec::new();
+    };
+    let library = &index.library;
+    let origin = if library.is_standard(name.file) {
+        ", in the standard library"
+    } else {
+        ""
+    };
+    let mut paragraphs = vec![format!("{}{origin}", heading(own.sort, &own.name.value))];
+    let document = library.document(name.file);
+    paragraphs.extend(description(&document.catalog, own).map(markdown::text));
+    let text = &library.sources[name.file].text;
+    let entries = index.sketch(name.file).entries.iter();
+    let own = entries.filter(|it| it.subject.as_ref().is_some_and(|it| it.name.span == name));
+    let heads = own
+        .flat_map(|it| &it.children)
+        .map(|it| symbols::title(&text[it.head.range()]));
+    let heads: Vec<_> = heads.filter(|head| !head.starts_with("describe")).collect();
+    paragraphs.extend((!heads.is_empty()).then(|| markdown::block(&heads)));
+    paragraphs
+}
+
+pub fn description<'a>(catalog: &'a Catalog, definition: &Mention) -> Option<&'a str> {
+    let name = &definition.name.value;
+    match definition.sort {
+        Sort::Workflow => catalog.workflows.get(name)?.description.as_deref(),
+        Sort::Overlay => catalog.overlays.get(name)?.description.as_deref(),
+        Sort::Protocol => catalog.protocols.get(name)?.description.as_deref(),
+        Sort::Tasks => catalog.tasks.get(name)?.description.as_deref(),
+        Sort::Scenario => catalog.scenarios.get(name)?.description.as_deref(),
+        _ => None,
+    }
+}
+
+/// The line that declares a name.
+fn declaration(index: &Index, name: Span) -> Vec<String> {
+    let source = &index.library.sources[name.file];
+    let line = &source.text[source.line_range(source.position(name.start).line)];
+    vec![markdown::block(&[symbols::title(line)])]
+}
+
+/// What each workflow and each overlay that it is ever combined with says about a name.
+fn item(index: &Index, mention: &Mention) -> Vec<String> {
+    let scopes = mention
+        .owner
+        .into_iter()
+        .flat_map(|it| index.scopes_with(it));
+    let stacks = scopes.filter_map(|scope| scope.stack.as_ref());
+    let mut sections: Vec<(Span, String, Vec<String>)> = Vec::new();
+    for stack in stacks.take(COMBINATIONS_MAX) {
+        let layers = facts::by_layer(stack, mention.sort, &mention.name.value);
+        for (number, (definition, lines)) in stack.definitions().zip(layers).enumerate() {
+            let name = &definition.name;
+            let is_overlay = number > 0;
+            // One workflow is enough to show: the one that the name is written in, or its first home.
+            let is_further = !is_overlay && sections.first().is_some_and(|it| it.0 != name.span);
+            if lines.is_empty() || is_further {
+                continue;
+            }
+            if let Some((.., known)) = sections.iter_mut().find(|it| it.0 == name.span) {
+                let new: Vec<_> = lines.into_iter().filter(|it| !known.contains(it)).collect();
+                known.extend(new);
+                continue;
+            }
+            let title = match is_overlay {
+                true => format!("{} adds", heading(Sort::Overlay, &name.value)),
+                false => heading(Sort::Workflow, &name.value),
+            };
+            sections.push((name.span, title, lines));
+        }
+    }
+    let paragraphs = sections
+        .into_iter()
+        .flat_map(|(_, title, lines)| [title, markdown::block(&lines)]);
+    paragraphs.collect()
+}
+
+fn heading(sort: Sort, name: &str) -> String {
+    let (initial, rest) = sort.noun().split_at(1);
+    format!("{}{rest} {}", initial.to_uppercase(), markdown::code(name))
+}

@@ -1,0 +1,177 @@
+//! Every name in the files around one file, and which of them stand for the same thing.
+
+mod link;
+mod scope;
+mod yaml;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use lsp_types::{TextDocumentPositionParams, Url};
+
+pub use self::scope::Scope;
+use super::discover::{self, Reach};
+use super::places::Places;
+use super::workspace::View;
+use crate::load::{Content, Library, STANDARD_PREFIX};
+use crate::source::{FileId, Span};
+use crate::syntax::editing::{self, Mention, Sketch, Sort, Usage};
+
+/// A definition goes by the place of its name.
+pub struct Index<'a> {
+    view: &'a View<'a>,
+    pub library: Library<'a>,
+    /// The file that the request is about.
+    pub file: FileId,
+    sketches: BTreeMap<FileId, Sketch>,
+    /// The files that each names with `use`.
+    uses: BTreeMap<FileId, Vec<FileId>>,
+    /// Where each mention of a definition or of a file leads.
+    links: BTreeMap<Span, Span>,
+    scopes: Vec<Scope>,
+}
+
+impl<'a> Index<'a> {
+    /// There is none for a file that is not flowlock's.
+    pub fn new(view: &'a View<'a>, uri: &Url, reach: Reach) -> Option<Self> {
+        let path = view.workspace.name_of(uri);
+        let mut library = Library::new(view);
+        let file = match path.starts_with(STANDARD_PREFIX) {
+            true => library.sources.find(|source| source.name == path)?,
+            false if !discover::is_ours(view, &path) => return None,
+            false => library.give(&path, Content::of(&path, None))?,
+        };
+        for other in discover::around(view, &path, reach) {
+            library.give(&other, Content::of(&other, None));
+        }
+        let mut index = Self {
+            view,
+            library,
+            file,
+            sketches: BTreeMap::new(),
+            uses: BTreeMap::new(),
+            links: BTreeMap::new(),
+            scopes: Vec::new(),
+        };
+        index.library.server_defaults();
+        index.sketch_new_files();
+        // A scenario may name a path, so that linking opens more files.
+        let mut next = Some(FileId::default());
+        while let Some(file) = next {
+            index.link(file);
+            next = index.sketches.keys().copied().find(|&other| other > file);
+        }
+        index.place_overlays();
+        Some(index)
+    }
+
+    /// The index around a place, and the name that is written there.
+    pub fn at(
+        view: &'a View<'a>,
+        place: &TextDocumentPositionParams,
+        reach: Reach,
+    ) -> Option<(Self, Mention)> {
+        let index = Self::new(view, &place.text_document.uri, reach)?;
+        let offset = index.places().offset(index.file, place.position);
+        let mentions = index.sketches[&index.file].mentions.iter();
+        let mut written = mentions.filter(|it| !it.name.span.range().is_empty());
+        let mention = written.rfind(|it| (it.name.span.start..=it.name.span.end).contains(&offset));
+        let mention = mention?.clone();
+        Some((index, mention))
+    }
+
+    /// Files are read in the order of their ids, and one that is sketched may open others.
+    fn sketch_new_files(&mut self) {
+        loop {
+            let Some((file, content)) = self.library.contents().nth(self.sketches.len()) else {
+                return;
+            };
+            let sketch = match content {
+                Content::Wf => editing::sketch(file, &self.library.sources[file].text),
+                _ => yaml::sketch(&self.library.document(file).catalog),
+            };
+            self.follow_uses(file, &sketch);
+            self.sketches.insert(file, sketch);
+        }
+    }
+
+    pub fn places(&self) -> Places<'_> {
+        Places::new(self.view.workspace, &self.library.sources)
+    }
+
+    pub fn sketch(&self, file: FileId) -> &Sketch {
+        &self.sketches[&file]
+    }
+
+    pub fn mentions(&self) -> impl Iterator<Item = &Mention> {
+        self.sketches.values().flat_map(|sketch| &sketch.mentions)
+    }
+
+    /// The mentions inside a definition, beginning with its own name.
+    pub fn inside(&self, definition: Span) -> &[Mention] {
+        let all = &self.sketches[&definition.file].mentions;
+        let rest = &all[all.partition_point(|it| it.name.span.start < definition.start)..];
+        &rest[..rest.partition_point(|it| it.owner == Some(definition))]
+    }
+
+    /// The combinations that a definition is part of.
+    pub fn scopes_with(&self, definition: Span) -> impl Iterator<Item = &Scope> {
+        let scopes = self.scopes.iter();
+        scopes.filter(move |scope| scope.members.contains(&definition))
+    }
+
+    /// The lists of definitions whose names a definition can use, each with the nearest first.
+    /// A workflow or a scenario says what those are. The rest depend on who uses them.
+    pub fn sights(&self, definition: Span) -> Vec<Vec<Span>> {
+        let own = self.scopes.iter().find(|it| it.subject == Some(definition));
+        let scopes = own.map_or_else(|| self.scopes_with(definition).collect(), |own| vec![own]);
+        match scopes.is_empty() {
+            true => vec![vec![definition]],
+            false => scopes.into_iter().map(|it| it.members.clone()).collect(),
+        }
+    }
+
+    /// Where a name is declared. An overlay's may be so in several workflows.
+    pub fn declarations(&self, mention: &Mention) -> BTreeSet<Span> {
+        if mention.sort.is_definition() || mention.sort == Sort::File {
+            return self
+                .links
+                .get(&mention.name.span)
+                .into_iter()
+                .copied()
+                .collect();
+        }
+        let nearest = |sight: Vec<Span>| {
+            let mut mentions = sight.into_iter().flat_map(|member| self.inside(member));
+            mentions.find(|it| it.usage == Usage::Declares && is_alike(it, mention))
+        };
+        let sights = mention
+            .owner
+            .into_iter()
+            .flat_map(|owner| self.sights(owner));
+        sights.filter_map(nearest).map(|it| it.name.span).collect()
+    }
+
+    /// Every mention that must be spelt like this one for the files to keep their meaning.
+    pub fn occurrences(&self, mention: &Mention) -> Vec<&Mention> {
+        let mut alike: Vec<_> = self.mentions().filter(|it| is_alike(it, mention)).collect();
+        if mention.sort.is_definition() || mention.sort == Sort::File {
+            let target = self.links.get(&mention.name.span);
+            alike.retain(|it| self.links.get(&it.name.span) == target);
+            return alike;
+        }
+        // Definitions that are ever combined share the name, and so do those combined with them.
+        let mut others: BTreeSet<_> = alike.iter().filter_map(|it| it.owner).collect();
+        let mut unvisited = Vec::from_iter(mention.owner);
+        while let Some(definition) = unvisited.pop() {
+            others.remove(&definition);
+            let partners = self.scopes_with(definition).flat_map(|it| &it.members);
+            unvisited.extend(partners.filter(|&it| others.remove(it)));
+        }
+        alike.retain(|it| it.owner.is_some_and(|owner| !others.contains(&owner)));
+        alike
+    }
+}
+
+fn is_alike(one: &Mention, other: &Mention) -> bool {
+    one.sort == other.sort && one.name.value == other.name.value
+}

@@ -1,0 +1,145 @@
+//! What may be written at a place. The grammar itself is asked, so no list here can fall behind it.
+
+use std::ops::Range;
+
+use pest::Parser;
+use pest::error::{ErrorVariant, InputLocation};
+
+use super::mention::{self, Sort, Usage};
+use crate::limits::NESTING_MAX;
+use crate::source::{FileId, Span};
+use crate::syntax::clause::{self, rule_within};
+use crate::syntax::grammar::{Grammar, Rule};
+use crate::syntax::tree::Item;
+
+/// Stands in for the word that is being typed.
+const PLACEHOLDER: &str = "x";
+
+/// One of these makes a whole clause of any that stops after a name.
+const ENDINGS: [&str; 8] = [
+    "",
+    " requires x",
+    " -> x requires x",
+    " + x",
+    " \"\"",
+    " holds",
+    " > 0",
+    "(blocked)",
+];
+
+/// pest reports that it expected a `factor`, and not what one starts with.
+const FACTOR_STARTS: [Rule; 10] = [
+    Rule::kw_not,
+    Rule::kw_count,
+    Rule::kw_some,
+    Rule::kw_every,
+    Rule::kw_task,
+    Rule::kw_in,
+    Rule::kw_has,
+    Rule::kw_tagged,
+    Rule::kw_owned,
+    Rule::kw_blocked,
+];
+
+pub struct Next {
+    /// The word that is being typed, which may be empty, or the string with its quotes.
+    pub word: Range<usize>,
+    pub keywords: Vec<String>,
+    /// The sort of the existing names that fit here.
+    pub sort: Option<Sort>,
+    /// The place of the name of the definition that the word stands in.
+    pub owner: Option<Range<usize>>,
+    /// The text with a whole word here, so that a trailing `->` does not swallow the next line.
+    pub mended: String,
+}
+
+/// There is nothing to say inside a comment, or after a mistake in the same clause.
+pub fn next(text: &str, cursor: usize) -> Option<Next> {
+    let mut mended = text.to_owned();
+    mended.insert_str(cursor, PLACEHOLDER);
+    let (tree, ..) = crate::syntax::read(FileId::default(), &mended);
+    let holds = |span: &Span| span.range().contains(&cursor);
+    if tree.comments.iter().any(holds) {
+        return None;
+    }
+    let (item, place, owner) = enclosing(&tree.items, cursor)?;
+    let head = item.head.range();
+    let word = word_at(&mended[head.clone()], cursor - head.start);
+    let before = &mended[head.start..head.start + word.start];
+    if before.matches('(').count() > NESTING_MAX {
+        return None;
+    }
+    let word = head.start + word.start..head.start + word.end - PLACEHOLDER.len();
+    let is_quoted = text[word.clone()].starts_with('"');
+    let expected = expected_after(before, place)?;
+    let keywords = expected.iter().filter_map(|rule| rule.keyword());
+    Some(Next {
+        keywords: keywords.filter(|_| !is_quoted).collect(),
+        sort: sort_after(before, place),
+        owner: owner.map(Span::range),
+        word,
+        mended,
+    })
+}
+
+/// The item whose head holds the cursor, the rule that reads it, and its definition's name.
+fn enclosing(mut items: &[Item], cursor: usize) -> Option<(&Item, Rule, Option<Span>)> {
+    let (mut place, mut owner) = (Rule::file_clause, None);
+    loop {
+        let item = items.iter().rfind(|it| it.head.range().start <= cursor)?;
+        owner = owner.or_else(|| Some(item.clause.as_ref()?.child(Rule::name)?.span));
+        if item.head.range().contains(&cursor) {
+            return Some((item, place, owner));
+        }
+        place = rule_within(item.clause.as_ref()?.without_extend().rule)?;
+        items = item.items();
+    }
+}
+
+fn word_at(head: &str, cursor: usize) -> Range<usize> {
+    let mut start = 0;
+    loop {
+        let rest = &head[start..];
+        let matched = |rule| Some(Grammar::parse(rule, rest).ok()?.as_str().len());
+        let rules = [Rule::name, Rule::open_string, Rule::comment];
+        let length = rules.into_iter().find_map(matched);
+        let end = start + length.unwrap_or_else(|| rest.chars().next().map_or(1, char::len_utf8));
+        if end > cursor {
+            return start..end;
+        }
+        start = end;
+    }
+}
+
+fn expected_after(before: &str, place: Rule) -> Option<Vec<Rule>> {
+    let failure = Grammar::parse(place, &format!("{before}?")).err()?;
+    let ErrorVariant::ParsingError { positives, .. } = &failure.variant else {
+        return None;
+    };
+    let mut rules: Vec<_> = positives
+        .iter()
+        .flat_map(Rule::first_words)
+        .copied()
+        .collect();
+    if rules.contains(&Rule::factor) {
+        rules.extend(FACTOR_STARTS);
+    }
+    rules.sort();
+    rules.dedup();
+    (failure.location == InputLocation::Pos(before.len())).then_some(rules)
+}
+
+/// Finishes the clause with a made-up name, and sees what that is taken for.
+fn sort_after(before: &str, place: Rule) -> Option<Sort> {
+    let open = before.matches('(').count();
+    let open = open.saturating_sub(before.matches(')').count());
+    let mut closings = (0..=open).flat_map(|inner| ENDINGS.map(|ending| (inner, ending)));
+    let (clause, text) = closings.find_map(|(inner, ending)| {
+        let (inner, outer) = (")".repeat(inner), ")".repeat(open - inner));
+        let text = format!("{before}\"{PLACEHOLDER}\"{inner}{ending}{outer}");
+        Some((clause::read_sound(&text, place)?, text))
+    })?;
+    let mut mentions = mention::all(&clause, place, None, &text).into_iter();
+    let mention = mentions.find(|it| it.name.span.range().start == before.len())?;
+    (mention.usage != Usage::Declares).then_some(mention.sort)
+}
