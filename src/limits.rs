@@ -9,6 +9,8 @@ pub const STATES_MAX: usize = 10_000;
 /// What selectors such as `any active` may add to a machine, as they copy exits and prompts.
 pub const EXPANSION_BYTES_MAX: usize = 256 << 20;
 pub const TASKS_MAX: usize = 1_000_000;
+/// The edges of one task list.
+pub const DEPENDENCIES_MAX: usize = 4_000_000;
 pub const AGENTS_MAX: usize = 10_000;
 /// How many situations of one task a search through the gates may visit.
 pub const SITUATIONS_MAX: usize = 1_000_000;

@@ -6,7 +6,7 @@ use super::{Error, Project, Request, machine_json};
 use crate::compile::{GateIndex, Machine};
 use crate::engine::Setup;
 use crate::lint::Flow;
-use crate::load::{self, Content, Library, Overlay, Protocol, Scenario, Tasks, Workflow};
+use crate::load::{self, Content, Files, Library, Overlay, Protocol, Scenario, Tasks, Workflow};
 use crate::report::runs::assumptions;
 use crate::source::{Name, Sources};
 use crate::table::Id;
@@ -17,7 +17,15 @@ impl Project {
     pub fn outline(&self, paths: &[String]) -> Value {
         let mut library = Library::new(&self.files);
         for path in paths {
-            library.give(path, Content::of(path, None));
+            let is_folder = self.files.is_folder(path);
+            library.give(
+                path,
+                if is_folder {
+                    Content::Tasks
+                } else {
+                    Content::of(path, None)
+                },
+            );
         }
         let entry = |name: &Name, description: &Option<String>| {
             let at = library.sources.position(name.span);

@@ -13,7 +13,7 @@ use crate::{check, load, simulate, verify};
 
 const RUNS_MAX: u64 = 1 << 40;
 
-/// How `check` and `compile` combine a workflow, and which findings they leave out.
+/// How `check` and `compile` combine a workflow and read tasks, and which findings they leave out.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Combine {
@@ -23,6 +23,12 @@ pub struct Combine {
     pub rules: Option<String>,
     /// The rules whose findings are left out.
     pub allow: Vec<String>,
+    /// Which of the lists in Taskmaster's `tasks.json`.
+    pub tag: Option<String>,
+    /// Every task is taken to be new and to have no holder.
+    pub from_scratch: bool,
+    /// The agents that are still running. A task that any other holds is a finding.
+    pub alive: Option<Vec<String>>,
 }
 
 /// A scenario, and settings that override it. What neither gives has its default.
@@ -43,6 +49,10 @@ pub struct Request {
     pub rules: Option<String>,
     /// A name, a path, or chains such as `chains:5x3`.
     pub tasks: Option<String>,
+    /// Which of the lists in Taskmaster's `tasks.json`.
+    pub tag: Option<String>,
+    /// Every task is taken to be new and to have no holder.
+    pub from_scratch: bool,
     /// Such as `5` or `worker=2,reviewer=1`.
     pub agents: Option<String>,
     /// `first` or `random`.
@@ -111,6 +121,11 @@ impl Combine {
             overlays: self.overlays.clone(),
             rules: word(&self.rules)?,
             allow: allow.collect::<Result<_, _>>().map_err(Error::Usage)?,
+            reading: load::Reading {
+                tag: self.tag.clone(),
+                from_scratch: self.from_scratch,
+            },
+            alive: self.alive.clone(),
         })
     }
 }
@@ -126,6 +141,8 @@ impl Request {
             protocol: given.protocol,
             rules: word(&given.rules)?,
             tasks: given.tasks,
+            tag: given.tag,
+            from_scratch: given.from_scratch,
             agents: given.agents,
             pick: word(&given.pick)?,
             faults: given.faults,

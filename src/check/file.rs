@@ -53,6 +53,7 @@ impl Checker<'_> {
         } else {
             self.check_with_given_overlays(&targets);
         }
+        self.check_task_lists(&targets);
     }
 
     pub(super) fn give(&mut self, path: &str) -> Option<FileId> {
@@ -170,23 +171,17 @@ impl Checker<'_> {
                 compile::protocol(&lineage, &mut self.library.diagnostics);
             }
         }
-        for tasks in &target.tasks {
-            if self.note(Category::Tasks, tasks.name.span)
-                && let Some(graph) = self.library.task_graph(tasks)
-            {
-                self.count(&graph);
-            }
-        }
     }
 
     fn check_scenario(&mut self, scenario: &Rc<ScenarioDefinition>) -> Option<()> {
         self.note(Category::Scenario, scenario.name.span);
         let lineage = self.library.lineage::<Scenario>(Rc::clone(scenario))?;
-        let staffed = self.library.check_scenario(&lineage, self.options.rules)?;
+        let (staffed, whole) = self.library.check_scenario(&lineage, self.options.rules)?;
         let crews = staffed.team.as_deref();
         let roles: Option<Vec<_>> = crews.map(|crews| crews.iter().map(|it| it.role).collect());
         let trial = self.lint(&staffed.stack, &staffed.combination, roles.as_deref());
         self.keep(trial);
+        self.check_tasks_of(&whole?);
         Some(())
     }
 }

@@ -4,7 +4,7 @@ use super::Checker;
 use super::file::Target;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::limits::DEFINITION_BYTES_MAX;
-use crate::load::{Content, SERVER_FILES, is_named_for_the_server, join};
+use crate::load::{Content, SERVER_FILES, file_name, is_named_for_the_server, join};
 use crate::source::{FileId, Span};
 
 /// Top-level keys by which a misnamed workflow or overlay is told from unrelated YAML.
@@ -50,6 +50,13 @@ impl Checker<'_> {
                 Some(_) if is_named_for_the_server(name) => definitions.push(path),
                 Some(_) => has_misnamed |= self.warn_if_misnamed(&path, name).is_some(),
             }
+        }
+        // beads has a `config.yaml` of its own.
+        if !has_misnamed
+            && definitions.iter().all(|it| file_name(it) == "config.yaml")
+            && self.library.task_folder(folder).is_some()
+        {
+            return Some(vec![self.library.give(folder, Content::Tasks)?]);
         }
         if definitions.is_empty() && !has_misnamed {
             definitions = task_files;

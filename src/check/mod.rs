@@ -7,6 +7,7 @@ mod fix;
 mod folder;
 mod group;
 mod overlay;
+mod tasks;
 
 use std::collections::BTreeSet;
 
@@ -16,10 +17,10 @@ pub use self::fix::{Fixed, mend};
 pub use self::allow::{allowing, is_fatal, rule, rule_name_at};
 pub use self::folder::has_telling_key;
 
-use crate::compile::{RoleId, TaskGraph};
+use crate::compile::{GraphCounts, RoleId};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::lint;
-use crate::load::{self, Category, Combination, Content, Failure, Files, Library, Stack};
+use crate::lint::{self, tasks::Summary};
+use crate::load::{self, Category, Combination, Content, Failure, Files, Library, Reading, Stack};
 use crate::model::RuleSet;
 use crate::source::{FileId, Sources, Span};
 
@@ -30,6 +31,9 @@ pub struct Options {
     pub rules: Option<RuleSet>,
     /// The rules whose findings are left out.
     pub allow: Vec<&'static str>,
+    pub reading: Reading,
+    /// The agents that are still running, if the user says.
+    pub alive: Option<Vec<String>>,
 }
 
 #[derive(Debug)]
@@ -38,8 +42,7 @@ pub struct Report {
     /// In the order of the files.
     pub findings: Vec<Finding>,
     pub coverage: Coverage,
-    /// The totals over the task lists, if there were any.
-    pub graph: Option<GraphCounts>,
+    pub task_lists: Vec<Summary>,
     /// A search reached its limit, so there may be more to find.
     pub inconclusive: bool,
     /// What was mended before these findings were made, if that was asked for.
@@ -67,13 +70,6 @@ pub struct Coverage {
     pub combinations: usize,
     /// Sentences on what was chosen or left out.
     pub remarks: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct GraphCounts {
-    pub tasks: usize,
-    pub blocking_edges: usize,
-    pub parent_child_edges: usize,
 }
 
 /// Checks files, folders and named definitions.
@@ -124,10 +120,16 @@ impl Report {
             sources,
             findings: diagnostics.into_iter().map(Finding::from).collect(),
             coverage: Coverage::default(),
-            graph: None,
+            task_lists: Vec::new(),
             inconclusive: false,
             fixed: None,
         }
+    }
+
+    /// The totals over the task lists, if there were any.
+    pub fn graph(&self) -> Option<GraphCounts> {
+        let counts = self.task_lists.iter().map(|list| list.graph);
+        counts.reduce(|sum, counts| sum + counts)
     }
 
     pub fn count(&self, severity: Severity) -> usize {
@@ -201,19 +203,24 @@ struct Checker<'a> {
     defaults: Option<FileId>,
     causes: group::Causes,
     coverage: Coverage,
-    graph: Option<GraphCounts>,
+    task_lists: Vec<Summary>,
+    /// The task lists that have been judged with a scenario's team.
+    staffed_lists: BTreeSet<Span>,
     inconclusive: bool,
 }
 
 impl<'a> Checker<'a> {
     fn new(files: &'a dyn Files, options: &'a Options) -> Self {
+        let mut library = Library::new(files);
+        library.reading = options.reading.clone();
         Self {
-            library: Library::new(files),
+            library,
             options,
             defaults: None,
             causes: group::Causes::default(),
             coverage: Coverage::default(),
-            graph: None,
+            task_lists: Vec::new(),
+            staffed_lists: BTreeSet::new(),
             inconclusive: false,
         }
     }
@@ -239,7 +246,7 @@ impl<'a> Checker<'a> {
             findings,
             sources,
             coverage: self.coverage,
-            graph: self.graph,
+            task_lists: self.task_lists,
             inconclusive: self.inconclusive,
             fixed: None,
         })
@@ -323,15 +330,6 @@ impl<'a> Checker<'a> {
         self.note(Category::Workflow, stack.workflow.own.name.span);
         for overlay in &stack.overlays {
             self.note(Category::Overlay, overlay.own.name.span);
-        }
-    }
-
-    fn count(&mut self, graph: &TaskGraph) {
-        let counts = self.graph.get_or_insert_default();
-        counts.tasks += graph.tasks.len();
-        for task in graph.tasks.iter() {
-            counts.blocking_edges += task.blockers.len();
-            counts.parent_child_edges += task.children.len();
         }
     }
 }

@@ -3,17 +3,19 @@
 use clap::{Args, ValueEnum};
 
 use super::disk::Disk;
-use super::options::{Allow, Combine, Format};
+use super::options::{Allow, Combine, Format, Reading};
 use super::output;
 use super::status::{Outcome, Status, Stop};
 use crate::check::{self, Report};
 use crate::diagnostic::Severity;
+use crate::load;
 use crate::report::findings;
 
 const EXAMPLES: &str = "\
 Examples:
   flowlock check team.wf
   flowlock check . --fix
+  flowlock check .beads/issues.jsonl --alive lead,worker-1
   flowlock check swarm --overlay git --overlay ./security.wf
   flowlock check task-graph/workflow-solo.yaml --format json
   flowlock check task-graph/ --deny warnings --allow overlay-order --format github";
@@ -31,6 +33,13 @@ pub struct Arguments {
 
     #[command(flatten)]
     allow: Allow,
+
+    #[command(flatten)]
+    reading: Reading,
+
+    /// The agents that are still running. A task that any other holds is a finding
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    alive: Option<Vec<String>>,
 
     /// Exit with status 1 on warnings too
     #[arg(long, value_name = "WHAT")]
@@ -62,7 +71,12 @@ enum CheckFormat {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let options = arguments.combine.into_options(arguments.allow);
+    let Reading { tag, from_scratch } = arguments.reading;
+    let options = check::Options {
+        reading: load::Reading { tag, from_scratch },
+        alive: arguments.alive,
+        ..arguments.combine.into_options(arguments.allow)
+    };
     let checked = match arguments.fix {
         true => check::mend(&Disk, &arguments.targets, &options),
         false => check::run(&Disk, &arguments.targets, &options).map(|it| (it, Vec::new())),

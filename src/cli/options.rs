@@ -43,12 +43,25 @@ pub struct Allow {
     allow: Vec<&'static str>,
 }
 
+/// How a tracker's tasks are to be read.
+#[derive(Args)]
+pub struct Reading {
+    /// Which of the lists in Taskmaster's tasks.json
+    #[arg(long, value_name = "TAG")]
+    pub tag: Option<String>,
+
+    /// Forget all progress: take every task to be new and to have no holder
+    #[arg(long)]
+    pub from_scratch: bool,
+}
+
 impl Combine {
     pub fn into_options(self, allow: Allow) -> check::Options {
         check::Options {
             overlays: self.overlays,
             rules: self.rules,
             allow: allow.allow,
+            ..check::Options::default()
         }
     }
 }

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::disk::Disk;
-use super::options::{Format, keyword};
+use super::options::{Format, Reading, keyword};
 use super::output;
 use super::status::Stop;
 use crate::load::{self, Loaded, Request};
@@ -33,9 +33,12 @@ pub struct Setup {
     #[arg(long, value_name = "R", value_parser = keyword::<RuleSet>())]
     rules: Option<RuleSet>,
 
-    /// The tasks: a file, a name, or C chains of L tasks [default: chains:5x3]
+    /// The tasks: a tracker's file or folder, a name, or C chains of L tasks [default: chains:5x3]
     #[arg(long, value_name = "PATH|NAME|chains:CxL")]
     tasks: Option<String>,
+
+    #[command(flatten)]
+    reading: Reading,
 
     /// The team, as in 5 or worker=2,reviewer=1 [default: 3, or one for each role]
     #[arg(long, value_name = "N|role=N,…")]
@@ -72,6 +75,8 @@ impl Setup {
             protocol: self.protocol,
             rules: self.rules,
             tasks: self.tasks,
+            tag: self.reading.tag,
+            from_scratch: self.reading.from_scratch,
             agents: self.agents,
             pick: self.pick,
             faults: self.faults,

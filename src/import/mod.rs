@@ -1,10 +1,11 @@
 //! Reads other programs' files into the same definitions that `.wf` files give.
 
-mod snapshot;
 mod tasks;
+mod tracker;
 mod yaml;
 
 pub use tasks::{tasks, unpack};
+pub use tracker::{claude_code, current_tag, recognise};
 pub use yaml::{ServerConfig, YamlKind, server_config, yaml};
 
 /// The last part of a path, whichever system's separators it has.

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use flate2::read::MultiGzDecoder;
 
-use super::{file_name, snapshot};
+use super::{file_name, tracker};
 use crate::diagnostic::Diagnostic;
 use crate::limits::{NESTING_MAX, TASK_FILE_BYTES_MAX};
 use crate::model::Definitions;
@@ -40,6 +40,7 @@ fn unpack_within(bytes: Vec<u8>, bytes_max: usize) -> Result<Vec<u8>, String> {
 pub fn tasks(file: FileId, path: &str, text: &str) -> (Definitions, Vec<Diagnostic>) {
     let stem = file_name(path)
         .trim_end_matches(".gz")
+        .trim_end_matches(".jsonl")
         .trim_end_matches(".json");
     let name = Name {
         value: stem.to_owned(),
@@ -51,9 +52,9 @@ pub fn tasks(file: FileId, path: &str, text: &str) -> (Definitions, Vec<Diagnost
         let error = Diagnostic::error("limit-exceeded", Span::new(file, at..at + 1), message);
         return (definitions, vec![error]);
     }
-    match snapshot::read(name, text) {
-        Ok(tasks) => {
-            definitions.tasks.push(tasks);
+    match tracker::read(name, text) {
+        Ok(lists) => {
+            definitions.tasks = lists;
             (definitions, Vec::new())
         }
         Err(errors) => (definitions, errors),

@@ -1,4 +1,4 @@
-//! Rules that judge a compiled workflow. Each rule's file is also its page of the manual.
+//! Rules that judge a workflow or a task graph. Each rule's file is also its page of the manual.
 
 mod context;
 mod deadlock;
@@ -7,10 +7,12 @@ mod flow;
 mod manual;
 mod prompt_text;
 mod rules;
+pub mod tasks;
 mod wording;
 
 pub use flow::Flow;
 pub use rules::{RULES, VARIABLES};
+pub use wording::any_of;
 
 use crate::compile::{Machine, RoleId};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -49,7 +51,7 @@ pub struct Rule {
     pub manual: &'static str,
     /// It applies only under the `task-graph-mcp` rules.
     pub server_only: bool,
-    /// Absent for what is found while files are read and compiled.
+    /// Absent for what is found while files are read and compiled, and for rules about tasks.
     check: Option<fn(&Context<'_>, &mut Outcome)>,
 }
 

@@ -34,14 +34,14 @@ impl MemoryFiles {
         self.links.insert(normalise(path), normalise(target));
     }
 
-    fn names_in(&self, folder: &str) -> BTreeSet<&str> {
-        let folder = normalise(folder);
-        let paths = self.files.keys();
-        let inside = paths.filter_map(|path| match folder.as_str() {
-            "" => Some(path.as_str()),
-            folder => path.strip_prefix(folder)?.strip_prefix('/'),
-        });
-        inside.filter_map(|path| path.split('/').next()).collect()
+    /// The paths below a folder, without the folder's own.
+    fn paths_in(&self, folder: &str) -> impl Iterator<Item = &str> {
+        let mut prefix = normalise(folder);
+        if !prefix.is_empty() {
+            prefix.push('/');
+        }
+        let paths = self.files.range(prefix.clone()..);
+        paths.map_while(move |(path, _)| path.strip_prefix(&prefix))
     }
 }
 
@@ -52,15 +52,15 @@ impl Files for MemoryFiles {
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {
-        Ok(self
-            .names_in(folder)
-            .into_iter()
-            .map(str::to_owned)
-            .collect())
+        let names = self
+            .paths_in(folder)
+            .filter_map(|path| path.split('/').next());
+        let names: BTreeSet<_> = names.collect();
+        Ok(names.into_iter().map(str::to_owned).collect())
     }
 
     fn is_folder(&self, path: &str) -> bool {
-        !self.names_in(path).is_empty()
+        self.paths_in(path).next().is_some()
     }
 
     fn identity(&self, path: &str) -> Option<String> {

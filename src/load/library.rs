@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use super::catalog::{Catalog, Category};
 use super::files::{Files, beside, file_name};
-use super::{Failure, noise};
+use super::{Failure, Reading, noise};
 use crate::diagnostic::Diagnostic;
 use crate::import::{self, ServerConfig, YamlKind};
 use crate::limits::{DEFINITION_BYTES_MAX, TASK_FILE_BYTES_MAX};
@@ -84,6 +84,7 @@ pub struct Library<'a> {
     pub files: &'a dyn Files,
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
+    pub reading: Reading,
     /// The first thing that was wrong with the arguments.
     misuse: Option<String>,
     pub(super) documents: BTreeMap<FileId, Rc<Document>>,
@@ -119,6 +120,7 @@ impl<'a> Library<'a> {
             files,
             sources: Sources::default(),
             diagnostics: Vec::new(),
+            reading: Reading::default(),
             misuse: None,
             documents: BTreeMap::new(),
             given: Vec::new(),
@@ -238,10 +240,17 @@ impl<'a> Library<'a> {
         Some(file)
     }
 
-    fn open(&mut self, path: &str, content: Content, place: Option<Span>) -> Option<FileId> {
+    pub(super) fn open(
+        &mut self,
+        path: &str,
+        content: Content,
+        place: Option<Span>,
+    ) -> Option<FileId> {
         let identity = self.files.identity(path).unwrap_or_else(|| path.to_owned());
+        let is_folder = content == Content::Tasks && self.files.is_folder(path);
         let file = match self.identities.get(&(identity.clone(), content)) {
             Some(&file) => file,
+            None if is_folder => self.open_task_folder(path, place)?,
             None => match self.files.read(path, content.bytes_max()) {
                 Ok(bytes) => self.add(path, bytes, content),
                 Err(error) => {
@@ -251,11 +260,21 @@ impl<'a> Library<'a> {
             },
         };
         self.identities.insert((identity, content), file);
-        self.paths.insert(path.to_owned(), file);
+        if !is_folder {
+            self.paths.insert(path.to_owned(), file);
+        }
         Some(file)
     }
 
     fn add(&mut self, path: &str, bytes: Vec<u8>, content: Content) -> FileId {
+        // No `.wf` file is JSON, so a task file needs no particular name.
+        let is_tasks = || import::recognise(&String::from_utf8_lossy(&bytes)).is_some();
+        let is_unnamed = content == Content::Wf && Content::of_extension(path).is_none();
+        let content = if is_unnamed && is_tasks() {
+            Content::Tasks
+        } else {
+            content
+        };
         match decode(bytes, content) {
             Ok(text) => {
                 let file = self.sources.add(path, text);
@@ -290,7 +309,13 @@ impl<'a> Library<'a> {
         self.shelve(file, content, definitions, is_broken);
     }
 
-    fn shelve(&mut self, file: FileId, content: Content, mut all: Definitions, is_broken: bool) {
+    pub(super) fn shelve(
+        &mut self,
+        file: FileId,
+        content: Content,
+        mut all: Definitions,
+        is_broken: bool,
+    ) {
         self.unfollowed.extend(all.uses.drain(..));
         let document = Document {
             content,

@@ -164,7 +164,9 @@ impl Library<'_> {
         let content = Content::of(reference.text, Some(W::CATEGORY));
         let is_path = reference.looks_like_a_path();
         let file = match reference.place {
-            None if is_path || self.is_file(reference.text) => self.give(reference.text, content),
+            None if is_path || self.is_present::<W>(reference.text) => {
+                self.give(reference.text, content)
+            }
             Some(span) if is_path => {
                 let value = reference.text.to_owned();
                 self.include(&Spanned { value, span }, content)
@@ -176,6 +178,11 @@ impl Library<'_> {
 
     pub fn is_file(&self, path: &str) -> bool {
         self.files.identity(path).is_some() && !self.files.is_folder(path)
+    }
+
+    /// Only tasks can be a folder.
+    fn is_present<W: Wanted>(&self, path: &str) -> bool {
+        self.is_file(path) || W::CATEGORY == Category::Tasks && self.files.is_folder(path)
     }
 
     /// Where a name is looked up. In a file that was given, its own definitions come first.
@@ -199,6 +206,9 @@ impl Library<'_> {
     fn only<W: Wanted>(&mut self, file: FileId, reference: Reference) -> Option<Found<W>> {
         let document = self.document(file);
         let shelf = W::shelf(&document.catalog);
+        if document.content == Content::Tasks && shelf.all.len() > 1 {
+            return shelf.get(&self.chosen_tag(file, reference)?).cloned();
+        }
         let (noun, path) = (W::CATEGORY.noun(), reference.text);
         let stem = Path::new(path).file_stem().and_then(|stem| stem.to_str());
         if let Some(namesake) = stem.and_then(|stem| shelf.get(stem)) {

@@ -13,6 +13,7 @@ mod request;
 mod scenario;
 #[cfg(test)]
 mod tests;
+mod trackers;
 
 pub use bundle::Bundle;
 pub use catalog::{Catalog, Category, Definition, StandardDefinition, standard_definitions};
@@ -26,6 +27,7 @@ pub use lookup::{Overlay, Protocol, Reference, Scenario, Tasks, Wanted, Workflow
 pub use noise::drop_repeats;
 pub use plan::WORKFLOW_DEFAULT;
 pub use request::Request;
+pub use trackers::Reading;
 
 use crate::compile;
 use crate::diagnostic::Diagnostic;

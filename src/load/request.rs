@@ -20,6 +20,11 @@ pub struct Request {
     pub rules: Option<RuleSet>,
     /// A name, a path or `chains:CxL`.
     pub tasks: Option<String>,
+    /// Which of a Taskmaster file's lists.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tag: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub from_scratch: bool,
     /// `5` or `worker=2,reviewer=1`.
     pub agents: Option<String>,
     pub pick: Option<PickPolicy>,
@@ -49,12 +54,14 @@ impl Request {
             self.rules.map(|rules| rules.to_string()).as_slice(),
         );
         flag("tasks", self.tasks.as_slice());
+        flag("tag", self.tag.as_slice());
         flag("agents", self.agents.as_slice());
         flag("pick", self.pick.map(|pick| pick.to_string()).as_slice());
         flag("faults", self.faults.as_slice());
         flag("step", self.step.as_slice());
         flag("work", self.work.as_slice());
         flag("poll", self.poll.as_slice());
+        words.extend(self.from_scratch.then(|| "--from-scratch".to_owned()));
         words
     }
 }

@@ -7,14 +7,15 @@ use super::library::{Content, Library, Refusal};
 use super::lookup::{self, Reference};
 use super::plan::{PROTOCOL_DEFAULT, Placed, Plan, WORKFLOW_DEFAULT, subject};
 use super::request::Request;
+use super::trackers::{NO_TAGS, Reading};
 use crate::compile::{
     self, Checked, Circumstances, Crew, Expectation, Lineage, OwnId, Protocol, Resolver, Scenario,
-    TaskAuthor, TaskGraph, Timing,
+    TaskGraph, Timing,
 };
 use crate::diagnostic::nearest;
 use crate::model::{
     ExpectationDefinition, FaultBudget, Keyword, Property, RuleSet, ScenarioDefinition, TaskSource,
-    TasksDefinition,
+    TasksDefinition, Tracker,
 };
 use crate::source::{Name, Span, Spanned};
 use crate::table::Id;
@@ -28,6 +29,10 @@ pub struct Staffed {
 
 impl Library<'_> {
     pub(super) fn requested_scenario(&mut self, request: &Request) -> Option<Scenario> {
+        self.reading = Reading {
+            tag: request.tag.clone(),
+            from_scratch: request.from_scratch,
+        };
         self.give_files(request);
         let lineage = match &request.scenario {
             Some(name) => Some(self.find::<lookup::Scenario>(Reference::argument(name))?),
@@ -40,6 +45,9 @@ impl Library<'_> {
         }
         let staffed = self.staff(&plan);
         let mut scenario = self.complete(&plan, staffed.as_ref())?;
+        if request.tag.is_some() && scenario.graph.written.tracker != Some(Tracker::Taskmaster) {
+            return self.misuse(NO_TAGS);
+        }
 
         // `--rules` changes nothing if it names the rules that the workflow has by default.
         let by_default = staffed?.stack.workflow.own.dialect.rules();
@@ -47,7 +55,8 @@ impl Library<'_> {
         plan.rules = Some(scenario.machine.rules);
         let is_same_team = request.agents.is_none()
             || is_staffed_by(&scenario.team, &written.agents, &scenario.machine);
-        if !(is_same_team && plan.is_set_up_like(&written)) {
+        let is_read_alike = request.tag.is_none() && !request.from_scratch;
+        if !(is_same_team && is_read_alike && plan.is_set_up_like(&written)) {
             scenario.expectations.clear();
         }
         if let Some(lineage) = lineage {
@@ -57,25 +66,22 @@ impl Library<'_> {
         Some(scenario)
     }
 
-    /// Records every error in a scenario, and gives the part of it that lints look at.
+    /// Records every error in a scenario. It gives the part of it that lints look at, and the
+    /// whole if that is sound.
     pub fn check_scenario(
         &mut self,
         lineage: &Lineage<ScenarioDefinition>,
         rules: Option<RuleSet>,
-    ) -> Option<Staffed> {
+    ) -> Option<(Staffed, Option<Scenario>)> {
         let mut plan = plan(Some(lineage));
         plan.rules = rules.or(plan.rules);
         let staffed = self.staff(&plan);
-        self.complete(&plan, staffed.as_ref());
-        staffed
+        let scenario = self.complete(&plan, staffed.as_ref());
+        Some((staffed?, scenario))
     }
 
     pub fn task_graph(&mut self, definition: &TasksDefinition) -> Option<TaskGraph> {
-        let author = match self.document(definition.name.span.file).content {
-            Content::Wf => TaskAuthor::Person,
-            _ => TaskAuthor::Tracker,
-        };
-        TaskGraph::new(definition, author, &mut self.diagnostics)
+        TaskGraph::new(definition, self.reading.from_scratch, &mut self.diagnostics)
     }
 
     /// Opens every file in the arguments first, so that each can use the names of the others.
@@ -186,6 +192,9 @@ impl Library<'_> {
         match source.value {
             TaskSource::Named(ref text) => {
                 let lineage = self.find::<lookup::Tasks>(Reference { text, place })?;
+                if lineage.own.export.is_some() {
+                    self.with_tag(std::slice::from_ref(&lineage.own));
+                }
                 self.task_graph(&lineage.own)
             }
             TaskSource::Chains { count, length } => {

@@ -8,6 +8,7 @@ mod protocol;
 mod scenario;
 mod tasks;
 mod teamwork;
+mod tracker;
 mod workflow;
 
 pub use condition::*;
@@ -19,6 +20,7 @@ pub use protocol::*;
 pub use scenario::*;
 pub use tasks::*;
 pub use teamwork::*;
+pub use tracker::{Export, Tracker};
 pub use workflow::*;
 
 use crate::source::Spanned;

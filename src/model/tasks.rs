@@ -1,6 +1,6 @@
 //! Task graphs, as a `tasks` block or an importer gives them.
 
-use super::{DurationRange, Kind, Markers};
+use super::{DurationRange, Export, Kind, Markers};
 use crate::source::{Name, Span};
 
 #[derive(Clone, Debug)]
@@ -10,6 +10,8 @@ pub struct TasksDefinition {
     /// Nested tasks are listed flat, in the order in which they were written.
     pub tasks: Vec<TaskDefinition>,
     pub edges: Vec<EdgeDefinition>,
+    /// Absent for a list that a person wrote.
+    pub export: Option<Export>,
 }
 
 #[derive(Clone, Debug)]
@@ -30,6 +32,42 @@ pub struct TaskDefinition {
     pub files: Vec<String>,
     /// Boxed because few tasks have any.
     pub markers: Option<Box<Markers>>,
+    /// False for what a tracker keeps among its tasks but gives to no agent, such as a message.
+    pub is_work: bool,
+}
+
+impl TaskDefinition {
+    pub fn new(name: Name) -> Self {
+        Self {
+            name,
+            title: None,
+            status: None,
+            owner: None,
+            phase: None,
+            points: None,
+            takes: None,
+            tags: Vec::new(),
+            needs: Vec::new(),
+            wants: Vec::new(),
+            files: Vec::new(),
+            markers: None,
+            is_work: true,
+        }
+    }
+
+    pub fn kind(&self) -> Option<Kind> {
+        self.status
+            .as_ref()
+            .map_or(Some(Kind::Waiting), |it| it.kind)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.kind().is_some_and(Kind::is_finished)
+    }
+
+    pub fn quirk(&self) -> Option<Quirk> {
+        self.status.as_ref()?.quirk
+    }
 }
 
 /// A status in a tracker's own words.
@@ -38,6 +76,22 @@ pub struct Status {
     pub name: String,
     /// What the tracker means by it, if the importer knows.
     pub kind: Option<Kind>,
+    pub quirk: Option<Quirk>,
+}
+
+/// How a tracker treats a status differently from others of its kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quirk {
+    /// The task is not offered for now.
+    Withheld,
+    /// It is not offered, and nothing suggests that it will be.
+    Shelved,
+    /// It is finished, and still blocks.
+    KeepsBlocking,
+    /// It is not finished, and no longer blocks.
+    Releases,
+    /// Its children are offered whatever it waits for itself.
+    OpensChildren,
 }
 
 #[derive(Clone, Debug)]
@@ -56,4 +110,10 @@ pub enum Relation {
     Contains,
     /// `to` does not exist until the holder of `from` creates it.
     Creates,
+    /// `from` says that it blocks `to`, but the tracker asks only `to`.
+    ClaimsToBlock,
+    /// Every child of `from` blocks `to`.
+    ChildrenBlock,
+    /// `to` cannot start until any one child of `from` releases it.
+    FirstChildBlocks,
 }

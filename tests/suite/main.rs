@@ -16,3 +16,4 @@ mod editing;
 mod language;
 mod lint;
 mod support;
+mod trackers;

@@ -9,6 +9,8 @@ export interface Request {
   protocol?: string;
   rules?: string;
   tasks?: string;
+  tag?: string;
+  from_scratch?: boolean;
   agents?: string;
   pick?: string;
   faults?: string;
@@ -21,6 +23,9 @@ export interface Combine {
   overlays?: string[];
   rules?: string;
   allow?: string[];
+  tag?: string;
+  from_scratch?: boolean;
+  alive?: string[];
 }
 
 export interface Sampling {
@@ -61,9 +66,40 @@ export interface Diagnostic extends Remark {
   related: Remark[];
 }
 
+export interface GraphCounts {
+  tasks: number;
+  blocking_edges: number;
+  parent_child_edges: number;
+  dangling_references: number;
+}
+
+export interface TaskList {
+  name: string;
+  file: string;
+  tracker: "claude-code" | "beads" | "taskmaster" | "task-graph-mcp" | null;
+  tag: string | null;
+  from_scratch: boolean;
+  graph: GraphCounts;
+  standing: Record<
+    "finished" | "in_progress" | "ready" | "waiting" | "stuck" | "on_hold" | "not_work",
+    number
+  >;
+  ready: string[];
+  critical_path: string[];
+  /** Null if no task has an estimate. */
+  critical_path_s: number | null;
+  useful_team: number;
+  unestimated: number;
+  /** What each task with no estimate is taken to last. */
+  assumed_s: number | null;
+}
+
 export interface Check {
   format: 1;
   diagnostics: Diagnostic[];
+  /** Like `task_lists`, it is absent if there are none. */
+  graph?: GraphCounts;
+  task_lists?: TaskList[];
   inconclusive: boolean;
 }
 

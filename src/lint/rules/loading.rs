@@ -133,19 +133,3 @@ states:
 ```
 "#,
 );
-
-pub const MISSING_BLOCKER: Rule = rule(
-    "missing-blocker",
-    Warning,
-    "a dependency on a task that is not in the file",
-    r#"
-The dependency is left out, so the task may look ready when it is not.
-
-```json
-{"tables": {
-  "tasks": [{"id": "ship"}],
-  "dependencies": [{"from_task_id": "build", "to_task_id": "ship", "dep_type": "blocks"}]
-}}
-```
-"#,
-);

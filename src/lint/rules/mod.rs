@@ -2,12 +2,21 @@
 
 mod ambiguous_claim;
 mod dead_end_state;
+mod dependency_cycle;
+mod file_contention;
 mod gate_blocks_retreat;
 mod gate_bypass;
 mod gate_deadlock;
 mod gate_fires_late;
 mod gate_never_fires;
+mod hierarchy_deadlock;
+mod left_behind_subtask;
 mod loading;
+mod missing_blocker;
+mod never_ready;
+mod no_capable_agent;
+mod one_sided_dependency;
+mod orphaned_claim;
 mod overlay_no_effect;
 mod overlay_order;
 mod prompt_bad_advice;
@@ -22,7 +31,7 @@ mod unknown_variable;
 mod unreachable_state;
 
 pub use self::unknown_variable::VARIABLES;
-use super::Rule;
+use super::{Rule, tasks};
 
 /// In the order of the manual.
 pub const RULES: &[Rule] = &[
@@ -52,5 +61,25 @@ pub const RULES: &[Rule] = &[
     prompt_never_delivered::RULE,
     unknown_variable::RULE,
     prompt_bad_advice::RULE,
-    loading::MISSING_BLOCKER,
+    dependency_cycle::RULE,
+    hierarchy_deadlock::RULE,
+    missing_blocker::RULE,
+    never_ready::RULE,
+    left_behind_subtask::RULE,
+    one_sided_dependency::RULE,
+    no_capable_agent::RULE,
+    orphaned_claim::RULE,
+    file_contention::RULE,
+];
+
+pub const TASK_CHECKS: &[fn(&mut tasks::Context<'_>)] = &[
+    dependency_cycle::check,
+    hierarchy_deadlock::check,
+    missing_blocker::check,
+    never_ready::check,
+    left_behind_subtask::check,
+    one_sided_dependency::check,
+    no_capable_agent::check,
+    orphaned_claim::check,
+    file_contention::check,
 ];

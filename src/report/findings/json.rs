@@ -2,8 +2,10 @@
 
 use serde::Serialize;
 
-use crate::check::{CombinationNames, Finding, Fixed, GraphCounts, Report};
+use crate::check::{CombinationNames, Finding, Fixed, Report};
+use crate::compile::GraphCounts;
 use crate::diagnostic::{Fix, Severity};
+use crate::lint::tasks::Summary;
 use crate::load::Category;
 use crate::report::JSON_FORMAT;
 use crate::source::{Sources, Span};
@@ -14,6 +16,8 @@ struct Document<'a> {
     diagnostics: Vec<Entry<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     graph: Option<GraphCounts>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    task_lists: &'a [Summary],
     covered: Covered<'a>,
     inconclusive: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -82,7 +86,8 @@ pub fn json(report: &Report) -> impl Serialize {
     Document {
         format: JSON_FORMAT,
         diagnostics: findings.map(|it| entry(it, &report.sources)).collect(),
-        graph: report.graph,
+        graph: report.graph(),
+        task_lists: &report.task_lists,
         covered: Covered {
             workflows: coverage.count(Category::Workflow),
             overlays: coverage.count(Category::Overlay),

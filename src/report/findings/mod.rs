@@ -4,6 +4,7 @@ mod excerpt;
 mod github;
 mod json;
 mod sarif;
+mod task_list;
 mod text;
 
 pub use github::github;

@@ -5,13 +5,16 @@ use std::fmt::{self, Display};
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
 use super::excerpt::Excerpt;
+use super::task_list::task_list;
 use super::{describe, related_lines, summary};
 use crate::check::{CombinationNames, Fixed, Report};
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::load::Category;
 use crate::report::{Style, counted, plain, shortened};
 use crate::source::Sources;
 
 const FINDINGS_SHOWN_MAX: usize = 100;
+const LISTS_SHOWN_MAX: usize = 10;
 const SENTENCE_CHARACTERS_MAX: usize = 600;
 
 /// Every finding with an excerpt, and then what was covered.
@@ -25,7 +28,7 @@ pub fn text(report: &Report, style: Style) -> String {
     });
     let mut text = draw_all(findings.collect(), &report.sources, style);
     let mut lines = vec![summary(report)];
-    lines.extend(report.graph.map(|graph| {
+    lines.extend(report.graph().map(|graph| {
         let tasks = counted(graph.tasks, "task");
         let blocking = counted(graph.blocking_edges, "blocking edge");
         let nesting = counted(graph.parent_child_edges, "parent-child edge");
@@ -33,10 +36,24 @@ pub fn text(report: &Report, style: Style) -> String {
     }));
     lines.extend(report.coverage.remarks.iter().cloned());
     for line in lines {
-        text.push_str(&plain(&line));
+        text.push_str(&sentence(&line));
         text.push('\n');
     }
-    text
+    text + &task_lists(report)
+}
+
+/// Beside workflows and scenarios, the lists in `.wf` files are not what the reader came for.
+fn task_lists(report: &Report) -> String {
+    let others = [Category::Workflow, Category::Scenario];
+    let is_about_tasks = others.iter().all(|&it| report.coverage.count(it) == 0);
+    let lists = report.task_lists.iter();
+    let mut lists = lists.filter(|list| is_about_tasks || list.tracker.is_some());
+    let shown = lists.by_ref().take(LISTS_SHOWN_MAX);
+    let text: String = shown.map(|list| format!("\n{}", task_list(list))).collect();
+    match lists.count() {
+        0 => text,
+        hidden => format!("{text}\n… and {hidden} more. `--format json` lists them all.\n"),
+    }
 }
 
 /// A line for each fix that was made.

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::columns::columns;
 use super::teamwork::{team_notes, team_rows};
+use super::tracker::tracker_notes;
 use super::{many, name, some_of};
 use crate::compile::Crew;
 use crate::engine::Setup;
@@ -155,7 +156,7 @@ fn notes(setup: &Setup) -> Vec<String> {
     let states = &setup.machine().states;
     let timed = tasks
         .iter()
-        .filter(|task| task.definition.takes.is_some())
+        .filter(|task| task.definition.is_work && task.definition.takes.is_some())
         .count();
     let finished = setup
         .tasks
@@ -182,5 +183,8 @@ fn notes(setup: &Setup) -> Vec<String> {
     let applying = notes.into_iter().filter(|&(count, _)| count > 0);
     let about_tasks =
         applying.map(|(count, note)| format!("{} {note}", many(count as u64, "task")));
-    team_notes(setup).into_iter().chain(about_tasks).collect()
+    let notes = team_notes(setup)
+        .into_iter()
+        .chain(tracker_notes(&setup.scenario));
+    notes.chain(about_tasks).collect()
 }

@@ -10,6 +10,7 @@ pub mod simulation;
 pub(super) mod story;
 mod teamwork;
 pub mod tests_report;
+mod tracker;
 pub mod verification;
 mod verification_scope;
 mod violations;

@@ -13,14 +13,13 @@ pub struct Waits {
 
 impl Waits {
     pub fn new(narrator: Narrator, world: &World) -> Self {
-        let is_behind = |wait: &Wait| {
-            matches!(
-                wait,
-                Wait::Blocker(_) | Wait::InheritedBlocker | Wait::Child(_)
-            )
+        let is_behind = |&(task, ref wait): &(TaskId, Wait)| match *wait {
+            Wait::Blocker(blocker) => blocker != task,
+            Wait::InheritedBlocker | Wait::Child(_) => true,
+            _ => false,
         };
         let waits = engine::who_waits(narrator.setup, world).into_iter();
-        let (behind, mut causes): (Vec<_>, Vec<_>) = waits.partition(|(_, wait)| is_behind(wait));
+        let (behind, mut causes): (Vec<_>, Vec<_>) = waits.partition(is_behind);
         // A task that lacks an agent or a place is often the victim of one that has them.
         causes.sort_by_key(|(_, wait)| matches!(wait, Wait::Roles(_) | Wait::Room(_)));
         Self { causes, behind }
@@ -100,7 +99,13 @@ fn sentence(narrator: Narrator, world: &World, task: TaskId, wait: &Wait) -> Str
         Wait::Deaf(agent) => for_agent(agent, "has forgotten its team and does not poll"),
         Wait::LostLetter(agent) => for_agent(agent, "never acts on the message that assigned it"),
         Wait::Keeper(agent) => for_agent(agent, "has the tasks that go with it"),
-        Wait::Blocker(blocker) => format!(" for {}", narrator.task(blocker)),
+        Wait::Blocker(blocker) => match narrator.setup.scenario.graph.endless_blocker(task) {
+            Some(endless) => format!(
+                " for {}, which is cancelled or missing and so blocks for ever",
+                name(endless)
+            ),
+            None => format!(" for {}", narrator.task(blocker)),
+        },
         Wait::InheritedBlocker => " for a blocker of its parent".into(),
         Wait::Child(child) => format!(" for its child {}", narrator.task(child)),
         Wait::Gate(gate, had) => at_gate(narrator, gate, had),

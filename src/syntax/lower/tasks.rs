@@ -13,6 +13,7 @@ impl Lower<'_> {
             description: None,
             tasks: Vec::new(),
             edges: Vec::new(),
+            export: None,
         };
         for (clause, item) in self.clauses(item.items()) {
             match clause.rule {
@@ -42,18 +43,8 @@ impl Lower<'_> {
         let contains = parent.map(|parent| edge(Relation::Contains, parent, name.span));
         graph.edges.extend(contains);
         let mut task = TaskDefinition {
-            name: name.clone(),
             title: self.plain_string(head),
-            status: None,
-            owner: None,
-            phase: None,
-            points: None,
-            takes: None,
-            tags: Vec::new(),
-            needs: Vec::new(),
-            wants: Vec::new(),
-            files: Vec::new(),
-            markers: None,
+            ..TaskDefinition::new(name.clone())
         };
         let mut children = Vec::new();
         for (clause, item) in self.clauses(item.items()) {

@@ -121,7 +121,7 @@ fn counts_the_edges_of_a_task_file() {
         (output.status, found(&output)),
         (0, vec!["missing-blocker:gone".to_owned()])
     );
-    let counts = json!({ "tasks": 3, "blocking_edges": 1, "parent_child_edges": 1 });
+    let counts = json!({ "tasks": 3, "blocking_edges": 1, "parent_child_edges": 1, "dangling_references": 1 });
     assert_eq!(output.json()["graph"], counts);
 }
 

@@ -3,7 +3,7 @@
 import type { App } from "../app";
 import { button, classes, download, fill, html } from "../dom";
 import { icon } from "../icons";
-import { isStandard } from "../state/input";
+import { isStandard, pathsOf } from "../state/input";
 import type { SourceFile } from "../state/workspace";
 import { openFile } from "./editor";
 
@@ -74,9 +74,13 @@ function remove(app: App, name: string): void {
   const own = [scenarios, workflows, known, protocols, task_lists]
     .flat()
     .filter((it) => it.file === name);
-  const stays = (argument: string) => argument !== name && !own.some((it) => it.name === argument);
+  const rest = files.filter((file) => file.name !== name);
+  const left = pathsOf(rest);
+  const gone = pathsOf(files).filter((path) => !left.includes(path));
+  const stays = (argument: string) =>
+    !gone.includes(argument) && !own.some((it) => it.name === argument);
   const changes = {
-    files: files.filter((file) => file.name !== name),
+    files: rest,
     settings: Object.fromEntries(Object.entries(settings).filter(([, value]) => stays(value))),
     overlays: overlays.filter(stays),
     compared: compared.filter(stays),

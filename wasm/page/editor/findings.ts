@@ -30,9 +30,22 @@ export function findingList(app: App): HTMLElement {
         .flat()
         .slice(0, SHOWN_MAX)
         .map((diagnostic) => entry(app, diagnostic)),
+      ...analysis.taskLists.slice(0, SHOWN_MAX).map(outlook),
     );
   });
   return html("section", { class: "findings", "aria-label": "Findings" }, summary, list);
+}
+
+function outlook(list: Json.TaskList): HTMLElement {
+  const { standing, critical_path, useful_team } = list;
+  const parts = [
+    `${standing.ready} ready`,
+    `${standing.stuck} stuck`,
+    `a critical path of ${counted(critical_path.length, "task")}`,
+    `work for up to ${counted(useful_team, "agent")}`,
+  ];
+  const name = list.tag ? `${list.file}, tag ${list.tag}` : list.file;
+  return html("li", { class: "findings-summary soft" }, `${name}: ${parts.join(", ")}`);
 }
 
 function entry(app: App, diagnostic: Json.Diagnostic): HTMLElement {

@@ -2,12 +2,14 @@
 
 import type { Project } from "../../pkg/flowlock";
 import type * as Json from "../../pkg/json";
-import { type Input, NO_OVERLAY, isStandard } from "../state/input";
+import { type Input, NO_OVERLAY, isStandard, pathsOf } from "../state/input";
 import { messageOf } from "../words";
 
 export interface Analysis {
   outline: Json.Outline;
   diagnostics: Json.Diagnostic[];
+  /** Those that came from a tracker. */
+  taskLists: Json.TaskList[];
   /** A search of `check` reached its limit. */
   isInconclusive: boolean;
   /** Absent if there is an `obstacle`. */
@@ -16,12 +18,16 @@ export interface Analysis {
 }
 
 export function analyse(project: Project, { files, request }: Input): Analysis {
-  const paths = files.map((file) => file.name);
-  const rules = request.rules ? { rules: request.rules } : {};
+  const paths = pathsOf(files);
+  const rules = {
+    ...(request.rules && { rules: request.rules }),
+    ...(request.from_scratch && { from_scratch: true }),
+  };
   const reports: Json.Check[] = [];
   const analysis: Analysis = {
     outline: project.outline(paths),
     diagnostics: [],
+    taskLists: [],
     isInconclusive: false,
   };
   try {
@@ -43,6 +49,7 @@ export function analyse(project: Project, { files, request }: Input): Analysis {
     analysis.obstacle = messageOf(error);
   }
   analysis.diagnostics = distinct(reports.flatMap((report) => report.diagnostics));
+  analysis.taskLists = reports[0]?.task_lists?.filter(({ tracker }) => tracker) ?? [];
   analysis.isInconclusive = reports.some((report) => report.inconclusive);
   return analysis;
 }

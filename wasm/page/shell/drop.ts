@@ -3,10 +3,13 @@
 import type * as Json from "../../pkg/json";
 import type { App } from "../app";
 import { TooLarge, gunzip } from "../state/gzip";
-import { NO_OVERLAY, argumentFor, inputOf, isStandard, isWf } from "../state/input";
+import { NO_OVERLAY, TASK_FILE, argumentFor, inputOf, isStandard, isWf, pathsOf } from "../state/input";
 import type { SourceFile, Workspace } from "../state/workspace";
+import { droppedFiles } from "./folders";
 
 const FILE_BYTES_MAX = 16 << 20;
+/** Where Claude Code's files go when they come without their folder. */
+const TASK_FOLDER = "tasks";
 
 export function acceptDrops(app: App): void {
   const listen = (type: "dragover" | "dragleave" | "drop") => {
@@ -16,7 +19,7 @@ export function acceptDrops(app: App): void {
       event.preventDefault();
       event.stopPropagation();
       document.body.classList.toggle("is-drop-target", type === "dragover");
-      if (type === "drop") void addFiles(app, [...event.dataTransfer.files]);
+      if (type === "drop") void addFiles(app, droppedFiles(event.dataTransfer));
     };
     addEventListener(type, handle, { capture: true });
   };
@@ -25,28 +28,30 @@ export function acceptDrops(app: App): void {
   listen("drop");
 }
 
-export async function addFiles(app: App, given: File[]): Promise<void> {
+export async function addFiles(app: App, given: File[] | Promise<File[]>): Promise<void> {
   try {
-    const added = await Promise.all(given.map(read));
-    const names = added.map(({ name }) => name);
+    const added = await Promise.all((await given).map(read));
+    const paths = pathsOf(added);
     const outline = await app.engine.call(
       "outline",
       { ...inputOf(app.workspace.value), files: added },
-      names,
+      paths,
     );
     const { files, open } = app.workspace.value;
-    const byName = new Map([...files, ...added].map((file) => [file.name, file]));
+    // A task folder is replaced as a whole, so that no task of the old list stays in the new one.
+    const kept = files.filter(({ name }) => !paths.some((path) => name.startsWith(`${path}/`)));
+    const byName = new Map([...kept, ...added].map((file) => [file.name, file]));
     const changes = {
       ...setupFor(outline, app.workspace.value),
       files: [...byName.values()],
-      open: names[0] ?? open,
+      open: added[0]?.name ?? open,
     };
     const replaced = files.filter(({ name, text }) => byName.get(name)?.text !== text);
     if (replaced.length === 0) app.change(changes);
     else
       app.changeUndoably(
         changes,
-        `Replaced ${replaced.map(({ name }) => `\`${name}\``).join(", ")}.`,
+        `Replaced \`${pathsOf(replaced).join("`, `")}\`.`,
       );
   } catch (error) {
     app.complain(error);
@@ -58,10 +63,11 @@ async function read(file: File): Promise<SourceFile> {
     if (file.size > FILE_BYTES_MAX) throw new TooLarge();
     const name = file.name.replace(/\.gz$/i, "");
     const plain = name === file.name ? file : await gunzip(file, FILE_BYTES_MAX);
-    return {
-      name,
-      text: new TextDecoder("utf-8", { fatal: true }).decode(await plain.arrayBuffer()),
-    };
+    // A task that is half written may end inside a character, and is only a warning.
+    const isTask = TASK_FILE.test(name.slice(name.lastIndexOf("/") + 1));
+    const text = new TextDecoder("utf-8", { fatal: !isTask }).decode(await plain.arrayBuffer());
+    const isLoose = TASK_FILE.test(name) && !/"(tasks|tables)"\s*:/.test(text);
+    return { name: isLoose ? `${TASK_FOLDER}/${name}` : name, text };
   } catch (cause) {
     const fault =
       cause instanceof TooLarge
@@ -84,7 +90,7 @@ function setupFor(outline: Json.Outline, { settings, overlays }: Workspace): Par
     outline.protocols,
     outline.task_lists,
   ].map(first);
-  const chosen = { ...(protocol && { protocol }), ...(tasks && { tasks }) };
+  const chosen = { ...(protocol && { protocol }), ...(tasks && { tasks, tag: "" }) };
   const added = own(outline.overlays).map(argumentFor);
   if (!workflow) {
     const others = overlays.filter((it) => it !== NO_OVERLAY && !added.includes(it));

@@ -4,7 +4,7 @@ import type * as Json from "../../pkg/json";
 import type { App } from "../app";
 import { button, fill, html } from "../dom";
 import { icon } from "../icons";
-import { NO_OVERLAY, argumentFor, isStandard, reachable, servesOneScenario } from "../state/input";
+import { FROM_SCRATCH, NO_OVERLAY, argumentFor, isStandard, reachable, servesOneScenario } from "../state/input";
 import type { Setting } from "../state/workspace";
 import { faultList } from "../views/report";
 import { chip, toggled } from "./chips";
@@ -24,6 +24,11 @@ export function setupForm(app: App): HTMLElement {
     field(app, "step", "Step"),
     field(app, "work", "Work"),
     field(app, "poll", "Poll"),
+    field(app, "tag", "Tag", ({ task_lists }) => {
+      const tags = task_lists.filter(({ file }) => file === app.workspace.value.settings.tasks);
+      return tags.length > 1 ? tags.map(({ name }) => html("option", {}, name)) : [];
+    }),
+    menu(app, "start", "Start", words(FROM_SCRATCH)),
   );
   const unfold = () => {
     further.hidden = !further.hidden;
@@ -137,14 +142,17 @@ function watchSettings(app: App, show: () => void): void {
 }
 
 function store(app: App, name: Setting, value: string): void {
-  app.change({ settings: { ...app.workspace.value.settings, [name]: value } });
+  // A tag belongs to one file.
+  const changed = { [name]: value, ...(name === "tasks" && { tag: "" }) };
+  app.change({ settings: { ...app.workspace.value.settings, ...changed } });
 }
 
 /** The value that is in force, which comes from the scenario or the defaults if none is set. */
 function resolved(app: App, name: Setting): string {
   const setup = app.analysis.value?.diagram?.setup;
   if (name === "scenario") return "none";
-  if (!setup) return "(default)";
+  if (name === "start") return "as it stands";
+  if (!setup || name === "tag") return "(default)";
   if (name === "faults") return faultList(setup.faults);
   if (name !== "agents") return setup[name];
   return setup.agents

@@ -6,6 +6,12 @@ import { SETTINGS, type SourceFile, type Workspace } from "./workspace";
 /** In place of overlays, it takes away those of the scenario. */
 export const NO_OVERLAY = "none";
 
+/** The value of the setting `start` that forgets a tracker's progress. */
+export const FROM_SCRATCH = "from scratch";
+
+/** The name of one task's file in a Claude Code folder. */
+export const TASK_FILE = /^\d+\.json$/;
+
 export interface Input {
   files: readonly SourceFile[];
   request: Json.Request;
@@ -18,13 +24,23 @@ export function inputOf({ files, settings, overlays }: Workspace): Input {
   };
   for (const name of SETTINGS) {
     const value = settings[name]?.trim();
-    if (value) request[name] = value;
+    if (name !== "start" && value) request[name] = value;
+    if (name === "start" && value === FROM_SCRATCH) request.from_scratch = true;
   }
   return { files, request };
 }
 
 export function isSameInput(one: Input, other: Input): boolean {
   return one.files === other.files && JSON.stringify(one.request) === JSON.stringify(other.request);
+}
+
+/** What stands for each file in a command. The files in a task folder are read as one. */
+export function pathsOf(files: readonly SourceFile[]): string[] {
+  const paths = files.map(({ name }) => {
+    const cut = name.lastIndexOf("/");
+    return cut > 0 && TASK_FILE.test(name.slice(cut + 1)) ? name.slice(0, cut) : name;
+  });
+  return [...new Set(paths)];
 }
 
 export function isWf(file: string): boolean {
@@ -40,7 +56,7 @@ export function servesOneScenario(definition: Json.Definition): boolean {
   return definition.file.startsWith("standard:scenarios/");
 }
 
-/** How a request names a definition. A file in another format holds only one, and stands for it. */
+/** How a request names a definition. A file in another format stands for what it holds. */
 export function argumentFor(definition: Json.Definition): string {
   return isWf(definition.file) ? definition.name : definition.file;
 }

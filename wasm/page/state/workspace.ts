@@ -15,6 +15,8 @@ export const SETTINGS = [
   "step",
   "work",
   "poll",
+  "tag",
+  "start",
 ] as const;
 export const OPTIONS = ["runs", "seed", "maxStates", "compareRuns", "teamSizes"] as const;
 

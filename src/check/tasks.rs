@@ -1,0 +1,132 @@
+//! Checks task lists, alone and with the teams that scenarios give them.
+
+use std::collections::BTreeSet;
+
+use super::file::Target;
+use super::{Checker, Finding};
+use crate::compile::{Crew, Scenario, TaskGraph};
+use crate::lint::any_of;
+use crate::lint::tasks::{self, Subject, Summary, Team};
+use crate::load::Category;
+use crate::model::{Kind, Marks, RuleSet};
+
+impl Checker<'_> {
+    /// This comes after the scenarios, which may have said who works on a list.
+    pub(super) fn check_task_lists(&mut self, targets: &[Target]) {
+        let lists = targets.iter().flat_map(|target| &target.tasks);
+        let mut lists: Vec<_> = lists.cloned().collect();
+        let is_broken = targets.iter().any(|target| target.is_broken);
+        if !lists.is_empty() || !is_broken && self.staffed_lists.is_empty() {
+            lists = self.library.with_tag(&lists);
+        }
+        for list in lists {
+            if !self.note(Category::Tasks, list.name.span) {
+                continue;
+            }
+            let Some(graph) = self.library.task_graph(&list) else {
+                continue;
+            };
+            let mut summary = if self.staffed_lists.contains(&list.name.span) {
+                tasks::run(self.subject(&graph, self.options.rules, None)).1
+            } else {
+                self.lint_tasks(&graph, self.options.rules, None)
+            };
+            summary
+                .file
+                .clone_from(&self.library.sources[list.name.span.file].name);
+            self.task_lists.push(summary);
+            self.remark_on_statuses(&graph);
+            self.remark_on_holders(&graph);
+        }
+    }
+
+    pub(super) fn check_tasks_of(&mut self, scenario: &Scenario) {
+        if let Some(list) = scenario.graph.written.place {
+            self.staffed_lists.insert(list);
+            let rules = Some(scenario.machine.rules);
+            self.lint_tasks(&scenario.graph, rules, Some(&team(scenario)));
+        }
+    }
+
+    fn subject<'a>(
+        &'a self,
+        graph: &'a TaskGraph,
+        rules: Option<RuleSet>,
+        team: Option<&'a Team>,
+    ) -> Subject<'a> {
+        Subject {
+            graph,
+            rules,
+            team,
+            alive: self.options.alive.as_deref(),
+        }
+    }
+
+    fn lint_tasks(
+        &mut self,
+        graph: &TaskGraph,
+        rules: Option<RuleSet>,
+        team: Option<&Team>,
+    ) -> Summary {
+        let (outcome, summary) = tasks::run(self.subject(graph, rules, team));
+        // What a syntax error left out of a list would only be echoed.
+        let file = graph.written.place.map(|place| place.file);
+        if file.is_none_or(|file| !self.library.document(file).is_broken) {
+            self.inconclusive |= outcome.inconclusive;
+            for diagnostic in outcome.diagnostics {
+                self.causes.add(Finding::from(diagnostic));
+            }
+        }
+        summary
+    }
+
+    fn remark_on_statuses(&mut self, graph: &TaskGraph) {
+        let statuses = graph
+            .tasks
+            .iter()
+            .filter_map(|it| it.definition.status.as_ref());
+        let unknown = statuses.filter(|status| status.kind.is_none());
+        let names: BTreeSet<_> = unknown.map(|status| status.name.as_str()).collect();
+        if !names.is_empty() {
+            let names = any_of(names);
+            self.remark(format!(
+                "Tasks in the unknown status {names} count as on hold."
+            ));
+        }
+    }
+
+    /// Says what `--alive` could not judge, or that it would help.
+    fn remark_on_holders(&mut self, graph: &TaskGraph) {
+        let tasks = graph.tasks.iter().map(|task| &task.definition);
+        let started = tasks.filter(|task| task.is_work && task.kind() == Some(Kind::Active));
+        let are_named: BTreeSet<_> = started.map(|task| task.owner.is_some()).collect();
+        match self.options.alive {
+            Some(_) if are_named.contains(&false) => {
+                self.remark(
+                    "Some tasks in progress name no holder, so `--alive` cannot judge them.",
+                );
+            }
+            None if are_named.contains(&true) => {
+                self.remark("To find claims whose holder is gone, add `--alive NAME,…`.");
+            }
+            _ => {}
+        }
+    }
+}
+
+fn team(scenario: &Scenario) -> Team {
+    let (machine, through) = (&scenario.machine, &scenario.protocol.through);
+    let role = |crew: &Crew| &machine.roles[crew.role];
+    let reaches_store = |crew: &&Crew| {
+        let has_a_way = |has: &Vec<String>| has.iter().any(|it| through.contains(it));
+        through.is_empty() || crew.capabilities.as_ref().is_none_or(has_a_way)
+    };
+    let crews = scenario.team.iter().filter(reaches_store);
+    let workers = crews.filter(|crew| role(crew).pulls || role(crew).duties.assigns.is_empty());
+    let is_kept_apart = matches!(machine.practices.marks, Some((Marks::Enforced, _)))
+        || workers.clone().all(|crew| role(crew).duties.batches_files);
+    Team {
+        can_collide: !is_kept_apart && workers.clone().map(|crew| crew.count).sum::<usize>() > 1,
+        capabilities: workers.map(|crew| crew.capabilities.clone()).collect(),
+    }
+}

@@ -1,0 +1,156 @@
+//! What must come before what, among the tasks that are not finished.
+//!
+//! A task has two events: it is unblocked, and later it is worked on. Keeping them apart lets a
+//! child wait for its parent's blockers while the parent waits for the child, with one tie each.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Link, TaskGraph, TaskId};
+use crate::model::{Quirk, Relation};
+use crate::source::Span;
+use crate::table::{Id, Table, define_id};
+
+define_id!(EventId(u32));
+
+impl EventId {
+    pub fn unblocking(task: TaskId) -> Self {
+        Self::from_index(2 * task.index())
+    }
+
+    pub fn work(task: TaskId) -> Self {
+        Self::from_index(2 * task.index() + 1)
+    }
+
+    pub fn task(self) -> TaskId {
+        TaskId::from_index(self.index() / 2)
+    }
+
+    pub fn is_work(self) -> bool {
+        self.index() % 2 == 1
+    }
+}
+
+/// `from` must come before `to`.
+#[derive(Clone, Copy, Debug)]
+pub struct Tie {
+    pub from: EventId,
+    pub to: EventId,
+    /// The edge that asks for it. The two events of one task need none.
+    pub cause: Option<(Relation, Span)>,
+}
+
+pub struct Precedence {
+    /// Sorted by their earlier event.
+    pub ties: Vec<Tie>,
+    /// Where the ties of each event begin, and then where the last one's end.
+    starts: Vec<u32>,
+    /// The events that can happen, each after all that must come before it.
+    pub order: Vec<EventId>,
+    /// For each edge that waits for any one child, the child that comes first in that order.
+    pub(super) first_children: BTreeMap<Span, TaskId>,
+}
+
+impl Precedence {
+    pub fn new(graph: &TaskGraph, children_inherit_blockers: bool) -> Self {
+        let mut ties = Vec::new();
+        for task in graph.tasks.ids().filter(|&task| !graph.is_finished(task)) {
+            ties.push(Tie {
+                from: EventId::unblocking(task),
+                to: EventId::work(task),
+                cause: None,
+            });
+        }
+        for link in &graph.written.links {
+            if !graph.is_finished(link.from) && !graph.is_finished(link.to) {
+                let is_open =
+                    graph.tasks[link.from].definition.quirk() == Some(Quirk::OpensChildren);
+                add_ties(&mut ties, link, children_inherit_blockers && !is_open);
+            }
+        }
+        ties.sort_by_key(|tie| tie.from);
+        let mut starts = vec![0; 2 * graph.tasks.len() + 1];
+        for tie in &ties {
+            starts[tie.from.index() + 1] += 1;
+        }
+        for event in 1..starts.len() {
+            starts[event] += starts[event - 1];
+        }
+        let mut precedence = Self {
+            ties,
+            starts,
+            order: Vec::new(),
+            first_children: BTreeMap::new(),
+        };
+        precedence.find_order(graph);
+        precedence
+    }
+
+    /// The ties to the events that wait for this one.
+    pub fn after(&self, event: EventId) -> &[Tie] {
+        let [start, end] = [0, 1].map(|next| self.starts[event.index() + next] as usize);
+        &self.ties[start..end]
+    }
+
+    /// A table with the same value for every event.
+    pub fn table<T: Clone>(&self, value: T) -> Table<EventId, T> {
+        std::iter::repeat_n(value, self.starts.len() - 1).collect()
+    }
+
+    fn find_order(&mut self, graph: &TaskGraph) {
+        let mut awaited = self.table(0_u32);
+        let mut choices = BTreeSet::new();
+        for tie in &self.ties {
+            awaited[tie.to] += u32::from(tie.choice().is_none_or(|edge| choices.insert(edge)));
+        }
+        for flaw in graph.written.flaws.iter().filter(|flaw| flaw.stops) {
+            awaited[EventId::unblocking(flaw.task)] += 1;
+        }
+        let open = graph.tasks.ids().filter(|&task| !graph.is_finished(task));
+        let mut order: Vec<_> = (open.map(EventId::unblocking))
+            .filter(|&event| awaited[event] == 0)
+            .collect();
+        let mut first_children = BTreeMap::new();
+        let mut done = 0;
+        while let Some(&event) = order.get(done) {
+            for tie in self.after(event) {
+                if let Some(edge) = tie.choice() {
+                    if !choices.remove(&edge) {
+                        continue;
+                    }
+                    first_children.insert(edge, event.task());
+                }
+                awaited[tie.to] -= 1;
+                if awaited[tie.to] == 0 {
+                    order.push(tie.to);
+                }
+            }
+            done += 1;
+        }
+        (self.order, self.first_children) = (order, first_children);
+    }
+}
+
+impl Tie {
+    /// The place of its edge, if any one of that edge's ties is enough.
+    fn choice(&self) -> Option<Span> {
+        let (relation, span) = self.cause?;
+        (relation == Relation::FirstChildBlocks).then_some(span)
+    }
+}
+
+fn add_ties(ties: &mut Vec<Tie>, link: &Link, inherits: bool) {
+    let (unblocking, work) = (EventId::unblocking, EventId::work);
+    let cause = Some((link.relation, link.span));
+    let mut tie = |from, to| ties.push(Tie { from, to, cause });
+    match link.relation {
+        Relation::Contains => {
+            tie(work(link.to), work(link.from));
+            if inherits {
+                tie(unblocking(link.from), unblocking(link.to));
+            }
+        }
+        // A task is created while its creator is held, before that one is finished.
+        Relation::Creates => tie(unblocking(link.from), unblocking(link.to)),
+        _ => tie(work(link.from), unblocking(link.to)),
+    }
+}

@@ -1,0 +1,133 @@
+//! Claude Code's task folders: a file for each task, which agents may be writing at this moment.
+
+use std::collections::BTreeSet;
+
+use super::json::{Json, Reader};
+use super::list::List;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::import::file_name;
+use crate::model::{Kind, Relation, Status, TaskDefinition, TasksDefinition, Tracker};
+use crate::source::{FileId, Name, Sources};
+
+const REST_IS_CHECKED: &str = "this task is left out, as Claude Code leaves it out. If an agent \
+    is writing the file at this moment, try again";
+
+/// Reads the files of a folder, in the order given. What is wrong with one file is a warning.
+/// `unread` names those that could not even be read as text.
+pub fn read(
+    name: Name,
+    sources: &Sources,
+    files: &[FileId],
+    unread: &[String],
+    warnings: &mut Vec<Diagnostic>,
+) -> TasksDefinition {
+    let mut all = List::new(name.clone(), Tracker::ClaudeCode).finish();
+    let mut left_out: BTreeSet<_> = unread.iter().map(|path| id_of(path)).collect();
+    for &file in files {
+        let source = &sources[file];
+        let mut reader = Reader::new(file, &source.text);
+        let mut one = List::new(name.clone(), Tracker::ClaudeCode);
+        let misfit = (reader.parse(&source.text)).and_then(|row| task(&mut reader, &mut one, row));
+        if let Err(errors) = reader.finish() {
+            left_out.insert(id_of(&source.name));
+            warnings.extend(errors.into_iter().next().map(left_out_for));
+            continue;
+        }
+        warnings.extend(misfit);
+        let mut one = one.finish();
+        all.tasks.append(&mut one.tasks);
+        all.edges.append(&mut one.edges);
+    }
+    // That such a blocker is missing would only echo the warning about its file.
+    all.edges
+        .retain(|edge| !left_out.contains(edge.from.value.as_str()));
+    all
+}
+
+/// The warning about a file that cannot be read.
+pub fn left_out_for(error: Diagnostic) -> Diagnostic {
+    error.severity(Severity::Warning).help(REST_IS_CHECKED)
+}
+
+fn id_of(path: &str) -> &str {
+    file_name(path).trim_end_matches(".json")
+}
+
+/// Adds the task as it is meant, and gives the first reason why Claude Code would not accept it.
+fn task(reader: &mut Reader, list: &mut List, row: Json) -> Option<Diagnostic> {
+    let [id, subject, state, owner, blocks, blocked_by, metadata] = row.fields([
+        "id",
+        "subject",
+        "status",
+        "owner",
+        "blocks",
+        "blockedBy",
+        "metadata",
+    ]);
+    let name = reader.id_in(row, id)?;
+    let mut number = Some(id).filter(|id| id.is_number());
+    for (ids, relation) in [
+        (blocked_by, Relation::Blocks),
+        (blocks, Relation::ClaimsToBlock),
+    ] {
+        reader.each(ids, &mut |reader, id| {
+            number = number.or(id.is_number().then_some(id));
+            match (reader.id(id), relation) {
+                (Some(other), Relation::Blocks) => {
+                    list.add_edge(reader, relation, other, name.clone());
+                }
+                (Some(other), _) => list.add_edge(reader, relation, name.clone(), other),
+                (None, _) => {}
+            }
+        });
+    }
+    let [internal] = metadata.fields(["_internal"]);
+    let task = TaskDefinition {
+        title: reader.text(subject),
+        status: reader.text(state).and_then(status),
+        owner: reader.text(owner),
+        is_work: !internal.is_true(),
+        ..TaskDefinition::new(name)
+    };
+    let misfit = misfit(reader, &task, number, state);
+    if task.status.as_ref().is_none_or(|it| it.name != "deleted") {
+        list.add_task(reader, task);
+    }
+    misfit
+}
+
+fn misfit(
+    reader: &Reader,
+    task: &TaskDefinition,
+    number: Option<Json>,
+    state: Json,
+) -> Option<Diagnostic> {
+    let name = &task.name.value;
+    let (place, message, help) = match (number, &task.status) {
+        (_, Some(status)) if status.name == "deleted" => return None,
+        (Some(number), _) => (
+            number,
+            format!("Claude Code does not see task `{name}`, because this id is a number"),
+            "put it in quotes, which is how the task is read here",
+        ),
+        (None, Some(status)) if status.kind.is_none() => (
+            state,
+            format!("Claude Code has no status `{}`", status.name),
+            "use `pending`, `in_progress` or `completed`",
+        ),
+        _ => return None,
+    };
+    let warning = Diagnostic::error("syntax", reader.span(place), message);
+    Some(warning.severity(Severity::Warning).subject(name).help(help))
+}
+
+fn status(name: String) -> Option<Status> {
+    let kind = match name.as_str() {
+        "pending" => return None,
+        "in_progress" => Some(Kind::Active),
+        "completed" => Some(Kind::Done),
+        _ => None,
+    };
+    let quirk = None;
+    Some(Status { name, kind, quirk })
+}

@@ -1,0 +1,153 @@
+//! Runs the rules that judge a task graph. None recurses, and none is worse than linear.
+
+mod circles;
+mod reach;
+mod summary;
+
+pub(super) use self::circles::Circle;
+pub(super) use self::reach::Order;
+pub use self::summary::Summary;
+
+use self::reach::Followers;
+use super::rules::TASK_CHECKS;
+use super::{Outcome, Rule};
+use crate::compile::{EventId, Precedence, TaskGraph, TaskId};
+use crate::diagnostic::Diagnostic;
+use crate::model::{RuleSet, TaskDefinition};
+use crate::source::Span;
+
+/// One task list, and what is known of those who work on it.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub graph: &'a TaskGraph,
+    /// Without them, the rules are those of the list's tracker.
+    pub rules: Option<RuleSet>,
+    pub team: Option<&'a Team>,
+    /// The agents that are still running, if the user says.
+    pub alive: Option<&'a [String]>,
+}
+
+/// What the rules ask about a scenario's agents.
+pub struct Team {
+    /// For each crew that works on tasks, its capabilities, or nothing if it has them all.
+    pub capabilities: Vec<Option<Vec<String>>>,
+    /// Whether two agents can edit one file at the same time.
+    pub can_collide: bool,
+}
+
+pub(super) struct Context<'a> {
+    pub subject: Subject<'a>,
+    pub graph: &'a TaskGraph,
+    pub precedence: &'a Precedence,
+    pub circles: &'a [Circle],
+    pub outcome: Outcome,
+    followers: Followers<'a>,
+    /// The events that an error keeps from happening.
+    stopped: Vec<EventId>,
+}
+
+pub fn run(subject: Subject<'_>) -> (Outcome, Summary) {
+    let graph = subject.graph;
+    let inherits = match (subject.rules, graph.written.tracker) {
+        (Some(rules), _) => rules == RuleSet::Strict,
+        (None, tracker) => tracker.is_none_or(|it| it.children_inherit_blockers()),
+    };
+    let precedence = Precedence::new(graph, inherits);
+    let mut context = Context {
+        subject,
+        graph,
+        precedence: &precedence,
+        circles: &circles::find(graph, &precedence),
+        outcome: Outcome::default(),
+        followers: Followers::new(&precedence),
+        stopped: Vec::new(),
+    };
+    for check in TASK_CHECKS {
+        check(&mut context);
+    }
+    let summary = Summary::new(graph, &precedence, &context.stopped);
+    (context.outcome, summary)
+}
+
+impl<'a> Context<'a> {
+    pub fn name(&self, task: TaskId) -> &'a str {
+        self.graph.tasks[task].name()
+    }
+
+    pub fn unfinished(&self) -> impl Iterator<Item = (TaskId, &'a TaskDefinition)> + use<'a> {
+        let tasks = self.graph.tasks.entries();
+        (tasks.map(|(id, task)| (id, &task.definition))).filter(|(_, task)| !task.is_finished())
+    }
+
+    pub fn has_open_children(&self, task: TaskId) -> bool {
+        let children = &self.graph.tasks[task].children;
+        children.iter().any(|&child| !self.graph.is_finished(child))
+    }
+
+    /// What the list's tracker is called in a sentence.
+    pub fn tracker(&self) -> &'static str {
+        self.graph
+            .written
+            .tracker
+            .map_or("the tracker", |it| it.title())
+    }
+
+    pub fn add(&mut self, mut finding: Diagnostic) {
+        // Each tag has ids of its own.
+        if let Some(tag) = &self.graph.written.tag {
+            finding.message = format!("in tag `{tag}`, {}", finding.message);
+        }
+        self.outcome.add(finding);
+    }
+
+    /// Adds a finding that keeps these events from happening, with how many other tasks that stops.
+    pub fn add_cause(&mut self, mut finding: Diagnostic, stopped: &[EventId]) {
+        let (count, is_exact) = self.followers.count(stopped);
+        let about = if is_exact { "" } else { "at least " };
+        match count {
+            0 => {}
+            1 => finding.message += &format!("; {about}1 more task is stuck behind it"),
+            _ => finding.message += &format!("; {about}{count} more tasks are stuck behind it"),
+        }
+        if finding.is_error() {
+            self.stopped.extend(stopped);
+        }
+        self.add(finding);
+    }
+
+    /// Adds a finding about the tasks that wait for one blocker, at the first place that names it.
+    pub fn add_waiters(&mut self, mut finding: Diagnostic, waiters: &[Waiter], are_stopped: bool) {
+        for &(task, span) in &waiters[1..] {
+            finding = finding.related(span, format!("`{}` names it too", self.name(task)));
+        }
+        if are_stopped {
+            let events = waiters.iter().map(|&(task, _)| EventId::unblocking(task));
+            self.add_cause(finding, &events.collect::<Vec<_>>());
+        } else {
+            self.add(finding);
+        }
+    }
+
+    /// "`a` waits", or "`a` and `b` wait".
+    pub fn who_waits(&self, waiters: &[Waiter]) -> String {
+        let mut tasks: Vec<_> = waiters.iter().map(|&(task, _)| task).collect();
+        tasks.dedup();
+        let verb = if tasks.len() == 1 { "waits" } else { "wait" };
+        let names = super::wording::all_of(tasks.into_iter().map(|task| self.name(task)));
+        format!("{names} {verb}")
+    }
+
+    /// Adds a finding for a circle of waiting, with a place for each of its steps.
+    pub fn add_circle(&mut self, rule: &Rule, circle: &Circle, message: String, help: &str) {
+        let first = &circle.steps[0];
+        let finding = rule.finding(first.span, self.name(first.waiter), message);
+        let mut finding = finding.label(first.describe(self.graph)).help(help);
+        for step in &circle.steps[1..] {
+            finding = finding.related(step.span, step.describe(self.graph));
+        }
+        self.add_cause(finding, &circle.events);
+    }
+}
+
+/// A task, and the place where it names a blocker.
+pub(super) type Waiter = (TaskId, Span);
