@@ -1,9 +1,14 @@
 //! The sizes past which input is refused. `docs/limits.md` lists them for users.
 
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Span};
+
 /// A `.wf` or YAML file, with YAML aliases expanded.
 pub const DEFINITION_BYTES_MAX: usize = 8 << 20;
 /// A task file, unpacked.
 pub const TASK_FILE_BYTES_MAX: usize = 256 << 20;
+/// A trace holds its task file, escaped, and its steps.
+pub const TRACE_BYTES_MAX: usize = 4 * TASK_FILE_BYTES_MAX;
 pub const NESTING_MAX: usize = 64;
 pub const STATES_MAX: usize = 10_000;
 /// What selectors such as `any active` may add to a machine, as they copy exits and prompts.
@@ -16,3 +21,67 @@ pub const AGENTS_MAX: usize = 10_000;
 pub const SITUATIONS_MAX: usize = 1_000_000;
 /// Ten years, which keeps every sum of durations far from overflow.
 pub const DURATION_MILLIS_MAX: u64 = 3_650 * 24 * 60 * 60 * 1_000;
+pub const RUNS_MAX: u64 = 1 << 40;
+/// More threads than this only cost memory.
+pub const THREADS_MAX: u16 = 1_024;
+
+/// The error for a JSON text, or lines of JSON, with a bracket that is past the limit on nesting.
+pub fn json_nesting_error(file: FileId, text: &str) -> Option<Diagnostic> {
+    let (mut depth, mut quoted, mut escaped) = (0_usize, false, false);
+    let at = text.bytes().position(|byte| {
+        match byte {
+            // No string goes on past its line, so one that was cut short hides no later bracket.
+            b'\n' => (quoted, escaped) = (false, false),
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'"' => quoted = !quoted,
+            b'[' | b'{' if !quoted => depth += 1,
+            b']' | b'}' if !quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > NESTING_MAX
+    })?;
+    let message = format!("nesting is over the limit of {NESTING_MAX} levels");
+    let bracket = Span::new(file, at..at + 1);
+    Some(Diagnostic::error("limit-exceeded", bracket, message))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_only_brackets_outside_strings() {
+        let place = |text: &str| Some(json_nesting_error(FileId::default(), text)?.span.start);
+        assert_eq!(place(&"[".repeat(65)), Some(64));
+        assert_eq!(place(&"[".repeat(64)), None);
+        assert_eq!(place(&format!(r#"["\"{}"]"#, "[".repeat(65))), None);
+        assert_eq!(place(&format!("\"cut\n{}", "[".repeat(65))), Some(69));
+    }
+
+    #[test]
+    fn the_manual_states_each_limit() {
+        let page = include_str!("../docs/limits.md").replace(',', "");
+        for (what, figure) in [
+            ("YAML file", format!("{} MiB", DEFINITION_BYTES_MAX >> 20)),
+            ("task file", format!("{} MiB", TASK_FILE_BYTES_MAX >> 20)),
+            ("trace", format!("{} GiB", TRACE_BYTES_MAX >> 30)),
+            ("Nesting", format!("{NESTING_MAX} deep")),
+            ("States", STATES_MAX.to_string()),
+            ("selectors", format!("{} MiB", EXPANSION_BYTES_MAX >> 20)),
+            ("Tasks", TASKS_MAX.to_string()),
+            ("Agents", AGENTS_MAX.to_string()),
+            ("Situations", SITUATIONS_MAX.to_string()),
+            (
+                "duration",
+                format!("{} days", DURATION_MILLIS_MAX / 86_400_000),
+            ),
+            ("--runs", format!("2<sup>{}</sup>", RUNS_MAX.ilog2())),
+            ("--threads", THREADS_MAX.to_string()),
+        ] {
+            let cell = format!("| {figure} |");
+            let states_it = |row: &str| row.contains(what) && row.contains(&cell);
+            assert!(page.lines().any(states_it), "{what}: {figure}");
+        }
+    }
+}

@@ -53,45 +53,80 @@ pub struct SourceFile {
     /// The path as the user gave it.
     pub name: String,
     pub text: String,
-    line_starts: Vec<u32>,
-    /// The characters before each block, so that a column far into a long line is quick to find.
-    block_characters: Vec<usize>,
+    /// An index of the text that is small whatever it holds, even if that is only line breaks.
+    blocks: Vec<Mark>,
 }
 
-const BLOCK_BYTES: usize = 1024;
+const BLOCK_BYTES: usize = 256;
 
-fn count_characters(bytes: &[u8]) -> usize {
-    let is_continuation = |byte: u8| byte & 0xc0 == 0x80;
-    bytes.iter().filter(|&&byte| !is_continuation(byte)).count()
+/// What is known at one offset of a file.
+#[derive(Clone, Copy, Debug)]
+struct Mark {
+    line: u32,
+    column: u32,
+}
+
+impl Mark {
+    const START: Self = Self { line: 1, column: 1 };
+
+    /// The mark at the end of a range that starts at this one.
+    fn after(mut self, text: &str, range: Range<usize>) -> Self {
+        let bytes = text.as_bytes();
+        for offset in range {
+            let is_continuation = bytes[offset] & 0xc0 == 0x80;
+            if ends_line(bytes, offset) {
+                (self.line, self.column) = (self.line + 1, 1);
+            } else if !is_continuation {
+                self.column += 1;
+            }
+        }
+        self
+    }
+}
+
+/// Whether this byte is the last of a line break.
+fn ends_line(bytes: &[u8], offset: usize) -> bool {
+    match bytes[offset] {
+        b'\n' => true,
+        b'\r' => bytes.get(offset + 1) != Some(&b'\n'),
+        _ => false,
+    }
 }
 
 impl SourceFile {
     pub fn position(&self, offset: u32) -> Position {
-        let line = self.line_starts.partition_point(|&start| start <= offset);
-        let start = self.line_starts[line - 1];
-        let column = self.characters_before(offset) - self.characters_before(start) + 1;
-        Position { line, column }
+        let offset = self.text.len().min(offset as usize);
+        let block = offset / BLOCK_BYTES;
+        let mark = self.blocks[block].after(&self.text, block * BLOCK_BYTES..offset);
+        Position {
+            line: mark.line as usize,
+            column: mark.column as usize,
+        }
     }
 
     /// The bytes of a line that counts from 1, without its line break.
     pub fn line_range(&self, line: usize) -> Range<usize> {
-        let start = self.line_starts[line - 1] as usize;
-        let next = self.line_starts.get(line);
-        let text = &self.text[start..next.map_or(self.text.len(), |&next| next as usize)];
-        start..start + text.trim_end_matches(['\n', '\r']).len()
+        let [start, next] =
+            [line, line + 1].map(|line| self.line_starts(line).next().unwrap_or(self.text.len()));
+        start..start + self.text[start..next].trim_end_matches(['\n', '\r']).len()
     }
 
     /// The offset and the text of each line, beginning with line number `first`.
     pub fn lines_from(&self, first: usize) -> impl Iterator<Item = (usize, &str)> {
-        let ranges = (first..=self.line_starts.len()).map(|line| self.line_range(line));
-        ranges.map(|range| (range.start, &self.text[range]))
+        self.line_starts(first).map(|start| {
+            let rest = &self.text[start..];
+            (start, rest.split(['\n', '\r']).next().unwrap_or(rest))
+        })
     }
 
-    fn characters_before(&self, offset: u32) -> usize {
-        let offset = self.text.len().min(offset as usize);
-        let block = offset / BLOCK_BYTES;
-        let rest = &self.text.as_bytes()[block * BLOCK_BYTES..offset];
-        self.block_characters[block] + count_characters(rest)
+    /// Where each line starts, beginning with line number `first`.
+    fn line_starts(&self, first: usize) -> impl Iterator<Item = usize> {
+        let earlier = |mark: &Mark| (mark.line as usize) < first;
+        let block = self.blocks.partition_point(earlier).saturating_sub(1);
+        let (bytes, start) = (self.text.as_bytes(), block * BLOCK_BYTES);
+        let breaks = (start..bytes.len()).filter(|&offset| ends_line(bytes, offset));
+        let starts = std::iter::once(start).chain(breaks.map(|offset| offset + 1));
+        starts.skip(first - self.blocks[block].line as usize)
     }
 }
 
@@ -103,23 +138,14 @@ impl Sources {
         if text.starts_with(BYTE_ORDER_MARK) {
             text.remove(0);
         }
-        let breaks = text.match_indices(['\n', '\r']).map(|(at, _)| at);
-        let breaks = breaks
-            .filter(|&at| !text[at..].starts_with("\r\n"))
-            .map(|at| at as u32 + 1);
-        let line_starts = std::iter::once(0).chain(breaks).collect();
-        let mut block_characters = vec![0];
-        let mut characters = 0;
-        for block in text.as_bytes().chunks(BLOCK_BYTES) {
-            characters += count_characters(block);
-            block_characters.push(characters);
+        let mut mark = Mark::START;
+        let mut blocks = vec![mark];
+        for end in (BLOCK_BYTES..=text.len()).step_by(BLOCK_BYTES) {
+            mark = mark.after(&text, end - BLOCK_BYTES..end);
+            blocks.push(mark);
         }
-        self.push(SourceFile {
-            name: name.into(),
-            text,
-            line_starts,
-            block_characters,
-        })
+        let name = name.into();
+        self.push(SourceFile { name, text, blocks })
     }
 
     /// Where a span starts.
@@ -138,6 +164,20 @@ mod tests {
         let file = sources.add("mixed.wf", "a\r\nb\rc\n".to_owned());
         let lines: Vec<_> = sources[file].lines_from(1).collect();
         assert_eq!(lines, [(0, "a"), (3, "b"), (5, "c"), (7, "")]);
+    }
+
+    #[test]
+    fn lines_are_found_wherever_they_cross_blocks() {
+        let lines: Vec<_> = (0..3 * BLOCK_BYTES).map(|it| "x".repeat(it / 2)).collect();
+        let mut sources = Sources::default();
+        let file = sources.add("growing.wf", lines.join("\r\n"));
+        let file = &sources[file];
+        for (line, text) in (1..).zip(&lines) {
+            let range = file.line_range(line);
+            assert_eq!(&file.text[range.clone()], text);
+            let column = text.len() + 1;
+            assert_eq!(file.position(range.end as u32), Position { line, column });
+        }
     }
 
     #[test]

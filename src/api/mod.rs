@@ -2,6 +2,8 @@
 
 mod drivers;
 mod error;
+#[cfg(any(fuzzing, test))]
+mod fuzzing;
 mod outline;
 mod requests;
 mod session;

@@ -9,9 +9,8 @@ use serde::Deserialize;
 use super::Error;
 use crate::diagnostic::advice;
 use crate::engine::{Checked, Setup};
+use crate::limits::{RUNS_MAX, THREADS_MAX};
 use crate::{check, load, simulate, verify};
-
-const RUNS_MAX: u64 = 1 << 40;
 
 /// How `check` and `compile` combine a workflow and read tasks, and which findings they leave out.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -158,7 +157,7 @@ impl Sampling {
         Ok(simulate::Options {
             seed: self.seed,
             runs: within("runs", self.runs, 1..=RUNS_MAX)?,
-            threads: self.threads,
+            threads: threads(self.threads)?,
         })
     }
 }
@@ -172,7 +171,7 @@ impl Search {
             properties: properties.collect::<Result<_, _>>().map_err(Error::Usage)?,
             reduce: word(&self.reduce)?.unwrap_or(verify::Reduce::All),
             states_max: self.max_states.map(states).transpose()?,
-            threads: self.threads,
+            threads: threads(self.threads)?,
         })
     }
 }
@@ -193,6 +192,10 @@ fn property(setup: &Setup, name: &str) -> Result<Checked, String> {
 fn word<K: FromStr<Err = String>>(text: &Option<String>) -> Result<Option<K>, Error> {
     let parsed = text.as_deref().map(str::parse);
     parsed.transpose().map_err(Error::Usage)
+}
+
+fn threads(count: NonZeroUsize) -> Result<NonZeroUsize, Error> {
+    within("threads", count.get() as u64, 1..=THREADS_MAX.into()).map(|_| count)
 }
 
 fn within(name: &str, value: u64, range: RangeInclusive<u64>) -> Result<u64, Error> {

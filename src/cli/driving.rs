@@ -9,16 +9,14 @@ use super::output;
 use super::status::{Status, Stop};
 use crate::engine::{Checked, NamedStep, Setup};
 use crate::expect::Judged;
+use crate::limits::THREADS_MAX;
 use crate::load::{Bundle, Loaded};
 use crate::replay::{Playback, write_trace};
-
-/// More threads than this only cost memory.
-const THREADS_MAX: i64 = 1_024;
 
 #[derive(Args)]
 pub struct Threads {
     /// How many threads to use. The result is the same [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=THREADS_MAX))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=i64::from(THREADS_MAX)))]
     threads: Option<u16>,
 }
 

@@ -31,6 +31,7 @@ mod status;
 mod test;
 #[cfg(test)]
 mod tests;
+mod usage;
 mod verify;
 
 use std::process::ExitCode;
@@ -79,7 +80,11 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    status::exit_code(match Arguments::parse().command {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => return status::exit_code(usage::show(&error)),
+    };
+    status::exit_code(match arguments.command {
         Command::Init(arguments) => init::run(&arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Fmt(arguments) => fmt::run(&arguments),

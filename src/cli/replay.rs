@@ -7,19 +7,16 @@ use super::options::Format;
 use super::status::{Outcome, Status, Stop};
 use super::{driving, output, recording};
 use crate::diagnostic::Diagnostic;
-use crate::limits::TASK_FILE_BYTES_MAX;
+use crate::limits::{TRACE_BYTES_MAX, json_nesting_error};
 use crate::load::{Failure, Files};
 use crate::replay::{Malformed, Trace};
 use crate::report::runs::replay::Report;
-use crate::source::{Sources, Span};
+use crate::source::{FileId, Sources, Span};
 
 const EXAMPLES: &str = "\
 Examples:
   flowlock replay run.jsonl
   flowlock replay recording.jsonl --config task-graph/";
-
-/// A trace holds its task file, escaped, and its steps.
-const TRACE_BYTES_MAX: usize = 4 * TASK_FILE_BYTES_MAX;
 
 /// Play a stored run again, and show the first difference
 #[derive(Args)]
@@ -39,17 +36,18 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let (path, format) = (arguments.trace.as_str(), arguments.format);
-    let text = read(path)?;
+    let sources = read(path, format)?;
+    let text = sources[FileId::default()].text.as_str();
     let config = arguments.config.as_deref();
     // With `--config`, a file that is neither is more likely a damaged recording.
     let is_meant_as_recording = config.is_some() && !text.contains("\"flowlock_trace\"");
-    if recording::is_recording(&text) || is_meant_as_recording {
-        return recording::run(path, &text, config, format);
+    if recording::is_recording(text) || is_meant_as_recording {
+        return recording::run(path, text, config, format);
     }
     if config.is_some() {
         output::note("note: `--config` is not used, because this trace holds its own setup\n");
     }
-    let trace = Trace::parse(&text).map_err(|malformed| refuse(path, &text, malformed, format))?;
+    let trace = Trace::parse(text).map_err(|malformed| refuse(path, text, malformed, format))?;
     let loaded = trace
         .header
         .setup
@@ -71,34 +69,54 @@ pub fn run(arguments: &Arguments) -> Outcome {
     })
 }
 
-fn read(path: &str) -> Result<String, Stop> {
+fn read(path: &str, format: Format) -> Result<Sources, Stop> {
+    let refuse_whole = |rule, message: &str| {
+        let error = Diagnostic::error(rule, Span::new(FileId::default(), 0..0), message);
+        show(only_source(path, String::new()), error, format)
+    };
+    let too_large = || {
+        let limit = TRACE_BYTES_MAX >> 30;
+        let message = format!("the file is over the limit of {limit} GiB for a trace");
+        refuse_whole("limit-exceeded", &message)
+    };
+    // There may not be the memory to find this out by reading.
+    if std::fs::metadata(path).is_ok_and(|file| file.len() > TRACE_BYTES_MAX as u64) {
+        return Err(too_large());
+    }
     let bytes = Disk.read(path, TRACE_BYTES_MAX);
     let bytes =
         bytes.map_err(|error| Stop::Usage(format!("cannot open `{path}`: {}", error.kind())))?;
     if bytes.len() > TRACE_BYTES_MAX {
-        return Err(Stop::Usage(format!(
-            "`{path}` is over the limit of 1 GiB for a trace"
-        )));
+        return Err(too_large());
     }
-    String::from_utf8(bytes)
-        .map_err(|_| Stop::Usage(format!("`{path}` is not UTF-8 text, so it is not a trace")))
+    let text = String::from_utf8(bytes)
+        .map_err(|_| refuse_whole("syntax", "the file is not UTF-8 text, so it is not a trace"))?;
+    let sources = only_source(path, text);
+    match json_nesting_error(FileId::default(), &sources[FileId::default()].text) {
+        Some(error) => Err(show(sources, error, format)),
+        None => Ok(sources),
+    }
 }
 
 /// Shows what is wrong with a line of the file.
 pub fn refuse(path: &str, text: &str, malformed: Malformed, format: Format) -> Stop {
+    let (sources, file) = (only_source(path, text.to_owned()), FileId::default());
+    let span = Span::new(file, sources[file].line_range(malformed.line));
+    let error = Diagnostic::error("syntax", span, malformed.message);
+    show(sources, error, format)
+}
+
+/// As the first file, it has the default id.
+fn only_source(path: &str, text: String) -> Sources {
     let mut sources = Sources::default();
-    let file = sources.add(path, text.to_owned());
-    let mut lines = sources[file].text.split_inclusive('\n');
-    let start: usize = lines.by_ref().take(malformed.line - 1).map(str::len).sum();
-    let length = lines.next().map_or(0, |line| line.trim_end().len());
-    let diagnostic = Diagnostic::error(
-        "syntax",
-        Span::new(file, start..start + length),
-        malformed.message,
-    );
+    sources.add(path, text);
+    sources
+}
+
+fn show(sources: Sources, error: Diagnostic, format: Format) -> Stop {
     let failure = Failure::Input {
         sources,
-        diagnostics: vec![diagnostic],
+        diagnostics: vec![error],
     };
     Stop::from_failure(failure, format)
 }

@@ -9,13 +9,13 @@ use super::status::{Outcome, Status, Stop};
 use super::{output, setup};
 use crate::compare::{Entry, Row};
 use crate::expect;
+use crate::limits::RUNS_MAX;
 use crate::load::Bundle;
 use crate::report::html;
 use crate::report::runs::simulation::Report;
 use crate::simulate::{self, Finding, Options};
 
 pub const RUNS_DEFAULT: u64 = 1_000;
-pub const RUNS_MAX: u64 = 1 << 40;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -6,7 +6,7 @@ use super::options::Format;
 use super::output;
 use crate::check::Report;
 use crate::load::Failure;
-use crate::report::{findings, plain, shortened};
+use crate::report::{findings, one_line};
 
 /// The verdict of a command that did its job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +21,8 @@ pub enum Status {
 pub enum Stop {
     /// Bad usage, or a file that cannot be opened or written. The message is yet to be shown.
     Usage(String),
+    /// Bad usage, which has been shown.
+    Misused,
     /// Errors in the input, which have been shown.
     Reported,
 }
@@ -59,9 +61,10 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
     ExitCode::from(match outcome {
         Ok(status) => status as u8,
         Err(Stop::Reported) => Status::Finding as u8,
+        Err(Stop::Misused) => USAGE,
         Err(Stop::Usage(message)) => {
-            let message = shortened(&message, MESSAGE_CHARACTERS_MAX);
-            output::note(&format!("error: {}\n", plain(&message)));
+            let message = one_line(&message, MESSAGE_CHARACTERS_MAX);
+            output::note(&format!("error: {message}\n"));
             USAGE
         }
     })

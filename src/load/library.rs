@@ -109,7 +109,13 @@ pub const STANDARD_PREFIX: &str = "standard:";
 
 impl<'a> Library<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
-        Self::with_standard(files, standard::FILES.iter().copied())
+        let standard = standard::FILES.iter().copied();
+        // A fuzzer would spend most of its time on parsing the rest again for each input.
+        let is_default = |path: &str| path.ends_with("/swarm.wf") || path.ends_with("/atomic.wf");
+        Self::with_standard(
+            files,
+            standard.filter(|(path, _)| !cfg!(fuzzing) || is_default(path)),
+        )
     }
 
     pub(super) fn with_standard<'b>(

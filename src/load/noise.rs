@@ -20,13 +20,19 @@ pub fn remove(diagnostics: &mut Vec<Diagnostic>, sources: &Sources) {
         let lines = broken_lines.entry(error.span.file).or_default();
         lines.insert(sources.position(error.span).line);
     }
-    let doubtful: BTreeSet<&str> = broken_lines
-        .iter()
-        .flat_map(|(&file, lines)| maybe_declared(&sources[file], lines))
-        .collect();
+    let unknown = diagnostics.iter().filter(|it| it.rule == "unknown-name");
+    let mut undeclared: BTreeSet<_> = unknown.map(|it| it.subject.clone()).collect();
+    for (&file, lines) in &broken_lines {
+        if undeclared.is_empty() {
+            break;
+        }
+        for name in maybe_declared(&sources[file], lines) {
+            undeclared.remove(name);
+        }
+    }
 
     diagnostics.retain(|diagnostic| match diagnostic.rule {
-        "unknown-name" => !doubtful.contains(diagnostic.subject.as_str()),
+        "unknown-name" => undeclared.contains(&diagnostic.subject),
         "invalid-definition" => !broken_lines.contains_key(&diagnostic.span.file),
         _ => true,
     });
@@ -42,24 +48,27 @@ pub fn drop_repeats(diagnostics: &mut Vec<Diagnostic>) {
 
 /// The names that the unreadable parts of a file may have declared: every word on a line with a
 /// syntax error and, since one error can hide the lines after it, what follows a declaring word.
-fn maybe_declared<'a>(source: &'a SourceFile, broken_lines: &BTreeSet<usize>) -> Vec<&'a str> {
+fn maybe_declared<'a>(
+    source: &'a SourceFile,
+    broken_lines: &BTreeSet<usize>,
+) -> impl Iterator<Item = &'a str> {
     const DECLARING: [&str; 11] = [
         "workflow", "overlay", "protocol", "tasks", "scenario", "state", "phase", "role",
         "evidence", "advisory", "task",
     ];
-    let mut names = Vec::new();
-    for ((_, line), number) in source.lines_from(1).zip(1..) {
-        let parts = line.split("->");
-        let words =
-            parts.flat_map(|part| part.split(|c: char| c.is_whitespace() || "{};,\"".contains(c)));
-        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-        if broken_lines.contains(&number) {
-            names.extend(words);
-        } else if let [first, name, ..] = words[..]
-            && DECLARING.contains(&first)
-        {
-            names.push(name);
-        }
-    }
-    names
+    source
+        .lines_from(1)
+        .zip(1..)
+        .flat_map(|((_, line), number)| {
+            let parts = line.split("->");
+            let words = parts
+                .flat_map(|part| part.split(|c: char| c.is_whitespace() || "{};,\"".contains(c)));
+            let mut words = words.filter(|word| !word.is_empty());
+            let names = if broken_lines.contains(&number) {
+                usize::MAX
+            } else {
+                usize::from(words.next().is_some_and(|first| DECLARING.contains(&first)))
+            };
+            words.take(names)
+        })
 }

@@ -4,18 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 
+use super::lines::{Malformed, lines, parse};
 use super::trace::{Deed, Header, Line, TRACE_FORMAT, step_name};
 use super::{Playback, wind_down};
 use crate::compile::TaskId;
 use crate::engine::{self, Action, Actor, AgentId, Checked, NamedStep, Setup};
 use crate::model::{Fault, Keyword};
-
-/// A file that is not a trace, or not one that this version can read.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Malformed {
-    pub line: usize,
-    pub message: String,
-}
 
 pub struct Trace {
     pub header: Header,
@@ -56,8 +50,7 @@ impl Trace {
         struct Format {
             flowlock_trace: u32,
         }
-        let numbered = (1..).zip(text.trim_start_matches('\u{feff}').lines());
-        let mut lines = numbered.filter(|(_, line)| !line.trim().is_empty());
+        let mut lines = lines(text);
         let first = lines.next().unwrap_or((1, ""));
         let malformed = |message| Malformed {
             line: first.0,
@@ -65,8 +58,8 @@ impl Trace {
         };
         let Format {
             flowlock_trace: format,
-        } = parse_line(first).map_err(|_| {
-            malformed("this is not a trace: `flowlock simulate --trace FILE` writes one".to_owned())
+        } = parse(first, |cause| {
+            format!("this is not a trace ({cause}): `flowlock simulate --trace FILE` writes one")
         })?;
         if format != TRACE_FORMAT {
             return Err(malformed(format!(
@@ -144,13 +137,9 @@ impl Trace {
     }
 }
 
-fn parse_line<T: DeserializeOwned>((line, text): (usize, &str)) -> Result<T, Malformed> {
-    serde_json::from_str(text).map_err(|error| {
-        let cause = error.to_string().replace(" at line 1 column", " at column");
-        Malformed {
-            line,
-            message: format!("the line is damaged ({cause}): store the run again"),
-        }
+fn parse_line<T: DeserializeOwned>(line: (usize, &str)) -> Result<T, Malformed> {
+    parse(line, |cause| {
+        format!("the line is damaged ({cause}): store the run again")
     })
 }
 

@@ -7,7 +7,7 @@ pub mod recording;
 pub mod runs;
 mod words;
 
-pub use words::{counted, plain, shortened};
+pub use words::{counted, one_line, plain, shortened};
 
 /// The `format` field of every JSON report.
 pub const JSON_FORMAT: u32 = 1;

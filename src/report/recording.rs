@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{JSON_FORMAT, counted, plain, shortened};
+use super::{JSON_FORMAT, counted, one_line};
 use crate::replay::recording::{Difference, Divergence, Header, Replay};
 
 const LINE_CHARACTERS_MAX: usize = 400;
@@ -47,7 +47,7 @@ impl Report<'_> {
                 );
             }
         }
-        let safe = |line: &String| format!("{}\n", plain(&shortened(line, LINE_CHARACTERS_MAX)));
+        let safe = |line: &String| format!("{}\n", one_line(line, LINE_CHARACTERS_MAX));
         lines.iter().map(safe).collect()
     }
 

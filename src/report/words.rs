@@ -37,6 +37,12 @@ pub fn shortened(text: &str, characters_max: usize) -> Cow<'_, str> {
     Cow::Owned(format!("{}…{}", &text[..head], &text[tail..]))
 }
 
+/// A user's text, both plain and shortened.
+pub fn one_line(text: &str, characters_max: usize) -> String {
+    // Escapes make it longer again.
+    shortened(&plain(&shortened(text, characters_max)), characters_max).into_owned()
+}
+
 /// "1 error", "2 errors".
 pub fn counted(count: usize, noun: &str) -> String {
     let ending = if count == 1 { "" } else { "s" };

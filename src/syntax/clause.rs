@@ -10,6 +10,7 @@ use super::grammar::{Grammar, Rule};
 use super::mistake::Mistake;
 use super::tree::{Item, Node};
 use super::{Errors, error};
+use crate::diagnostic::Diagnostic;
 use crate::limits::NESTING_MAX;
 use crate::source::{FileId, Span};
 
@@ -47,7 +48,8 @@ pub fn read_all(items: &mut [Item], place: Rule, text: &str, errors: &mut Errors
         }
         if place == Rule::scenario_clause && bracket_depth(head) > NESTING_MAX {
             let message = format!("brackets are nested over the limit of {NESTING_MAX} deep");
-            errors.push(error(item.head, message).help("split the property in two"));
+            let too_deep = Diagnostic::error("limit-exceeded", item.head, message);
+            errors.push(too_deep.help("split the property in two"));
             continue;
         }
         item.clause = read(head, item.head, place, errors);

@@ -4,21 +4,55 @@
 //! When the braces do not add up, indentation tells where one was left out.
 
 use pest::Parser;
-use pest::iterators::Pair;
 
 use super::grammar::{Grammar, Rule};
 use super::tree::{Block, Item, Tree};
 use super::{Errors, error};
+use crate::diagnostic::Diagnostic;
 use crate::limits::NESTING_MAX;
 use crate::source::{FileId, Span};
 
 pub fn read(file: FileId, text: &str, errors: &mut Errors) -> Tree {
-    let parts = Grammar::parse(Rule::outline, text)
-        .expect("every text has an outline")
-        .flat_map(Pair::into_inner);
-    let count = |rule| parts.clone().filter(|part| part.as_rule() == rule).count() as isize;
+    let tree = parts(file, text).and_then(|parts| assemble(&parts, text, errors));
+    tree.unwrap_or_else(|TooDeep(brace)| {
+        let message = format!("blocks are nested deeper than the limit of {NESTING_MAX}");
+        errors.push(Diagnostic::error("limit-exceeded", brace, message));
+        Tree::default()
+    })
+}
+
+/// The first brace that is past the limit.
+struct TooDeep(Span);
+
+/// The parts of the file, each item followed by the comments and unclosed strings within it.
+fn parts(file: FileId, text: &str) -> Result<Vec<(Rule, Span)>, TooDeep> {
+    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0_usize);
+    loop {
+        let next = Grammar::parse(Rule::outline, &text[start..]);
+        let next = next.expect("every text has an outline");
+        let length = next.as_str().len();
+        for part in next.flatten() {
+            let (rule, place) = (part.as_rule(), part.as_span());
+            let span = Span::new(file, start + place.start()..start + place.end());
+            match rule {
+                Rule::open if depth == NESTING_MAX => return Err(TooDeep(span)),
+                Rule::open => depth += 1,
+                Rule::close => depth = depth.saturating_sub(1),
+                Rule::item | Rule::semicolon | Rule::comment | Rule::open_string | Rule::EOI => {}
+                _ => continue,
+            }
+            parts.push((rule, span));
+            if rule == Rule::EOI {
+                return Ok(parts);
+            }
+        }
+        start += length;
+    }
+}
+
+fn assemble(parts: &[(Rule, Span)], text: &str, errors: &mut Errors) -> Result<Tree, TooDeep> {
+    let count = |wanted| parts.iter().filter(|&&(rule, _)| rule == wanted).count() as isize;
     let mut outline = Outline {
-        file,
         text,
         errors,
         tree: Tree::default(),
@@ -28,19 +62,20 @@ pub fn read(file: FileId, text: &str, errors: &mut Errors) -> Tree {
         indentation: 0,
         previous: None,
     };
-    for part in parts {
-        outline.add(part);
+    for &(rule, span) in parts {
+        outline.add(rule, span);
+        // Indentation can open blocks for which there is no brace.
         if let Some(deepest) = outline.open.get(NESTING_MAX) {
-            let message = format!("blocks are nested deeper than the limit of {NESTING_MAX}");
-            outline.errors.push(error(deepest.brace, message));
-            return Tree::default();
+            return Err(TooDeep(deepest.brace));
+        }
+        if outline.errors.is_full() {
+            break;
         }
     }
-    outline.tree
+    Ok(outline.tree)
 }
 
 struct Outline<'a> {
-    file: FileId,
     text: &'a str,
     errors: &'a mut Errors,
     tree: Tree,
@@ -66,11 +101,15 @@ struct OpenBlock {
 }
 
 impl Outline<'_> {
-    fn add(&mut self, part: Pair<'_, Rule>) {
-        let (rule, span) = (part.as_rule(), self.span_of(&part));
-        if rule == Rule::comment {
-            return self.tree.comments.push(span);
+    fn add(&mut self, rule: Rule, span: Span) {
+        match rule {
+            Rule::comment => self.tree.comments.push(span),
+            Rule::open_string => self.has_open_string = true,
+            _ => self.add_structure(rule, span),
         }
+    }
+
+    fn add_structure(&mut self, rule: Rule, span: Span) {
         let end = self.previous.map_or(0, |(_, span)| span.end);
         let gap = &self.text[end as usize..span.start as usize];
         let new_line = gap
@@ -81,7 +120,7 @@ impl Outline<'_> {
             self.indentation = indentation;
         }
         match rule {
-            Rule::item => self.add_item(part, new_line.is_some()),
+            Rule::item => self.add_item(span, new_line.is_some()),
             Rule::open => self.open_block(span),
             Rule::close if self.open.is_empty() => self.stray_brace(span),
             Rule::close => self.close_block(span.end),
@@ -91,16 +130,7 @@ impl Outline<'_> {
         self.previous = Some((rule, span));
     }
 
-    fn add_item(&mut self, part: Pair<'_, Rule>, starts_line: bool) {
-        let head = self.span_of(&part);
-        for inner in part.into_inner() {
-            let span = self.span_of(&inner);
-            match inner.as_rule() {
-                Rule::comment => self.tree.comments.push(span),
-                Rule::open_string => self.has_open_string = true,
-                _ => {}
-            }
-        }
+    fn add_item(&mut self, head: Span, starts_line: bool) {
         if let Some(block) = self.open.last_mut().filter(|block| block.items.is_empty()) {
             block.is_indented = !starts_line || self.indentation > block.indentation;
         }
@@ -184,10 +214,6 @@ impl Outline<'_> {
             Some(block) => &mut block.items,
             None => &mut self.tree.items,
         }
-    }
-
-    fn span_of(&self, part: &Pair<'_, Rule>) -> Span {
-        Span::new(self.file, part.as_span().start()..part.as_span().end())
     }
 }
 

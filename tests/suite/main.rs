@@ -14,6 +14,7 @@ mod docs;
 mod drivers;
 mod editing;
 mod language;
+mod limits;
 mod lint;
 mod support;
 mod trackers;

@@ -15,6 +15,20 @@ pub struct Output {
 }
 
 impl Output {
+    /// Runs a command to its end.
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        let Some(status) = output.status.code() else {
+            panic!("{command:?} was ended by a signal: {stderr}");
+        };
+        Self {
+            status,
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr,
+        }
+    }
+
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
     }
@@ -55,20 +69,9 @@ pub fn run(arguments: &str) -> Output {
 }
 
 pub fn run_in<'a>(folder: &Path, arguments: impl IntoIterator<Item = &'a str>) -> Output {
-    let output = Command::new(env!("CARGO_BIN_EXE_flowlock"))
-        .args(arguments)
-        .current_dir(folder)
-        .env_remove("COLUMNS")
-        .output()
-        .unwrap();
-    Output {
-        status: output
-            .status
-            .code()
-            .expect("flowlock was ended by a signal"),
-        stdout: String::from_utf8(output.stdout).unwrap(),
-        stderr: String::from_utf8(output.stderr).unwrap(),
-    }
+    let mut command = Command::new(env!("CARGO_BIN_EXE_flowlock"));
+    command.args(arguments).current_dir(folder);
+    Output::of(command.env_remove("COLUMNS"))
 }
 
 pub fn repository() -> &'static Path {

@@ -180,6 +180,14 @@ impl<'a> Reader<'a> {
             _ => "",
         };
         let close = self.slip().and_then(|slip| slip.meant.into_iter().next());
+        // Only an ordinary space after its colon makes a key of a word.
+        if self.scalar().is_some_and(|text| text.contains(":\u{a0}")) {
+            let cause = format!(
+                "must be {}, and a no-break space follows a colon",
+                self.shape.description()
+            );
+            return (cause, "type an ordinary space".to_owned());
+        }
         let help = close.map_or_else(
             || self.shape.advice(),
             |word| format!("did you mean `{word}`?"),

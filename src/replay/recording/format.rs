@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::Recording;
 use crate::model::define_keywords;
-use crate::replay::Malformed;
+use crate::replay::lines::{self, Malformed, lines};
 
 const FORMAT: u32 = 1;
 const SERVER: &str = "task-graph-mcp 0.5.0";
@@ -141,12 +141,6 @@ impl Reply {
     }
 }
 
-/// The lines that are not blank, each with its number.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let numbered = (1..).zip(text.trim_start_matches('\u{feff}').lines());
-    numbered.filter(|(_, line)| !line.trim().is_empty())
-}
-
 #[derive(Deserialize)]
 struct Format {
     trace: u32,
@@ -205,13 +199,6 @@ fn parse_call((line, text): (usize, &str)) -> Result<Call, Malformed> {
     })
 }
 
-fn parse<T: DeserializeOwned>((line, text): (usize, &str), noun: &str) -> Result<T, Malformed> {
-    serde_json::from_str(text).map_err(|error| {
-        // The parser saw this line alone, so it would call it line 1.
-        let cause = error
-            .to_string()
-            .replace(" at line 1 column ", " at column ");
-        let message = format!("this line is not a {noun}: {cause}");
-        Malformed { line, message }
-    })
+fn parse<T: DeserializeOwned>(line: (usize, &str), noun: &str) -> Result<T, Malformed> {
+    lines::parse(line, |cause| format!("this line is not a {noun}: {cause}"))
 }

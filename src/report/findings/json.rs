@@ -1,7 +1,10 @@
 //! Findings for a program.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 
+use super::brief;
 use crate::check::{CombinationNames, Finding, Fixed, Report};
 use crate::compile::GraphCounts;
 use crate::diagnostic::{Fix, Severity};
@@ -31,7 +34,7 @@ struct Entry<'a> {
     subject: &'a str,
     #[serde(flatten)]
     remark: Remark<'a>,
-    help: Option<&'a str>,
+    help: Option<Cow<'a, str>>,
     combination: Option<&'a CombinationNames>,
     related: Vec<Remark<'a>>,
     fixes: Vec<FixEntry<'a>>,
@@ -53,7 +56,7 @@ struct EditEntry<'a> {
 
 #[derive(Serialize)]
 struct Remark<'a> {
-    message: &'a str,
+    message: Cow<'a, str>,
     #[serde(flatten)]
     place: Place<'a>,
 }
@@ -110,7 +113,7 @@ fn entry<'a>(finding: &'a Finding, sources: &'a Sources) -> Entry<'a> {
         severity: diagnostic.severity,
         subject: &diagnostic.subject,
         remark: remark(&diagnostic.message, diagnostic.span, sources),
-        help: diagnostic.help.as_deref(),
+        help: diagnostic.help.as_deref().map(brief),
         combination: finding.combination.as_ref(),
         related: related
             .map(|it| remark(&it.message, it.span, sources))
@@ -133,6 +136,7 @@ fn fix<'a>(fix: &'a Fix, sources: &'a Sources) -> FixEntry<'a> {
 
 fn remark<'a>(message: &'a str, span: Span, sources: &'a Sources) -> Remark<'a> {
     let place = place(span, sources);
+    let message = brief(message);
     Remark { message, place }
 }
 

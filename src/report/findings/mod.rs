@@ -12,7 +12,9 @@ pub use json::json;
 pub use sarif::sarif;
 pub use text::{diagnostics, fixable, fixed, text};
 
-use super::counted;
+use std::borrow::Cow;
+
+use super::{counted, shortened};
 use crate::check::{CombinationNames, Coverage, Finding, Report};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::load::Category;
@@ -20,6 +22,12 @@ use crate::model::Keyword;
 use crate::source::Sources;
 
 const RELATED_SHOWN_MAX: usize = 10;
+const SENTENCE_CHARACTERS_MAX: usize = 600;
+
+/// A sentence quotes names, and a name can be as long as its file.
+fn brief(sentence: &str) -> Cow<'_, str> {
+    shortened(sentence, SENTENCE_CHARACTERS_MAX)
+}
 
 /// "`swarm` with `git`, `reasoning`".
 fn describe(combination: &CombinationNames) -> String {
@@ -41,6 +49,7 @@ fn message_lines(finding: &Finding) -> Vec<String> {
     std::iter::once(diagnostic.message.clone())
         .chain(help)
         .chain(combination)
+        .map(|line| brief(&line).into_owned())
         .collect()
 }
 
@@ -52,7 +61,8 @@ fn related_lines(diagnostic: &Diagnostic, sources: &Sources) -> Vec<String> {
             &sources[related.span.file].name,
             sources.position(related.span),
         );
-        format!("see {file}:{}:{}: {}", at.line, at.column, related.message)
+        let message = brief(&related.message);
+        format!("see {file}:{}:{}: {message}", at.line, at.column)
     });
     let hidden = diagnostic.related.len().saturating_sub(RELATED_SHOWN_MAX);
     let more = (hidden > 0).then(|| format!("… and {}", counted(hidden, "more place")));

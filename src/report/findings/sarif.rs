@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::{message_lines, summary};
+use super::{brief, message_lines, summary};
 use crate::check::{Finding, Report};
 use crate::diagnostic::Fix;
 use crate::lint::{self, Rule};
@@ -65,7 +65,7 @@ fn result(finding: &Finding, rules: &[&Rule], sources: &Sources) -> Value {
         json!({
             "id": id,
             "physicalLocation": location(related.span, sources),
-            "message": message(&related.message),
+            "message": message(&brief(&related.message)),
         })
     });
     let index = rules.iter().position(|rule| rule.name == diagnostic.rule);

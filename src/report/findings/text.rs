@@ -6,16 +6,15 @@ use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
 use super::excerpt::Excerpt;
 use super::task_list::task_list;
-use super::{describe, related_lines, summary};
+use super::{SENTENCE_CHARACTERS_MAX, describe, related_lines, summary};
 use crate::check::{CombinationNames, Fixed, Report};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::load::Category;
-use crate::report::{Style, counted, plain, shortened};
+use crate::report::{Style, counted, one_line, plain, shortened};
 use crate::source::Sources;
 
 const FINDINGS_SHOWN_MAX: usize = 100;
 const LISTS_SHOWN_MAX: usize = 10;
-const SENTENCE_CHARACTERS_MAX: usize = 600;
 
 /// Every finding with an excerpt, and then what was covered.
 pub fn text(report: &Report, style: Style) -> String {
@@ -153,7 +152,7 @@ fn footer(
 }
 
 fn sentence(text: &str) -> String {
-    plain(&shortened(text, SENTENCE_CHARACTERS_MAX)).into_owned()
+    one_line(text, SENTENCE_CHARACTERS_MAX)
 }
 
 /// A diagnostic in the shape that miette draws.

@@ -5,8 +5,8 @@ use super::lanes::{Doing, Incident, Lane, Lanes, Mark, Owner, Span};
 use super::markup::{each, escape, scrolling};
 use crate::compile::TaskId;
 use crate::engine::Setup;
+use crate::report::one_line;
 use crate::report::runs::{many, name};
-use crate::report::{plain, shortened};
 use crate::simulate;
 
 /// The stylesheet gives the names of the lanes the same height.
@@ -181,7 +181,7 @@ impl Drawing<'_> {
         const TITLE_CHARACTERS_MAX: usize = 120;
         let name = name(self.setup.task_name(task));
         match &self.setup.scenario.graph.tasks[task].definition.title {
-            Some(title) => format!("{name}: {}", plain(&shortened(title, TITLE_CHARACTERS_MAX))),
+            Some(title) => format!("{name}: {}", one_line(title, TITLE_CHARACTERS_MAX)),
             None => name,
         }
     }

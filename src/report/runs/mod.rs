@@ -18,13 +18,13 @@ mod waits;
 
 use std::borrow::Cow;
 
-use super::{Style, plain, shortened};
+use super::{Style, one_line};
 use crate::load::Request;
 
 /// A user's name for something, safe for a terminal and short enough for a column.
 pub(super) fn name(text: &str) -> String {
     const CHARACTERS_MAX: usize = 60;
-    plain(&shortened(text, CHARACTERS_MAX)).into_owned()
+    one_line(text, CHARACTERS_MAX)
 }
 
 /// `1234567` as `1,234,567`.

@@ -6,7 +6,7 @@ use super::story::Story;
 use super::{Tone, assumptions, many, paint};
 use crate::engine::Checked;
 use crate::replay::{Difference, Divergence, Playback};
-use crate::report::{JSON_FORMAT, Style, plain, shortened};
+use crate::report::{JSON_FORMAT, Style, one_line, plain};
 
 pub struct Report<'a> {
     pub path: &'a str,
@@ -29,7 +29,7 @@ impl Report<'_> {
                 );
                 let lines = explanation(&divergence.difference).into_iter();
                 let lines: String = lines
-                    .map(|line| format!("\n  {}", plain(&shortened(&line, 400))))
+                    .map(|line| format!("\n  {}", one_line(&line, 400)))
                     .collect();
                 paint(style, Tone::Bad, &place) + &lines
             }

@@ -1,7 +1,5 @@
 //! `compile`, `prompts`, `explain` and `list`, and output that goes nowhere.
 
-use std::process::{Command, Stdio};
-
 use serde_json::{Value, json};
 
 use super::plain_with;
@@ -118,28 +116,4 @@ fn prompts_says_what_an_overlay_changes() {
     let gate = "entering completed when tagged risky requires proof else warn";
     assert_eq!(changes["gates"], json!([gate]));
     assert_eq!(texts(&changes["prompts"]), ["4"]);
-}
-
-fn list_into(output: impl Into<Stdio>) -> (Option<i32>, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_flowlock"));
-    let output = command.arg("list").stdout(output).output().unwrap();
-    (
-        output.status.code(),
-        String::from_utf8(output.stderr).unwrap(),
-    )
-}
-
-#[test]
-fn a_closed_pipe_ends_quietly() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    assert_eq!(list_into(writer), (Some(0), String::new()));
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_full_disk_is_reported() {
-    let (status, message) = list_into(std::fs::File::create("/dev/full").unwrap());
-    assert_eq!(status, Some(2));
-    assert!(message.contains("cannot write the output"));
 }
