@@ -13,8 +13,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-pub use self::fix::{Fixed, mend};
 pub use self::allow::{allowing, is_fatal, rule, rule_name_at};
+pub use self::fix::{Fixed, mend};
 pub use self::folder::has_telling_key;
 
 use crate::compile::{GraphCounts, RoleId};

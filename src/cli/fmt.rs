@@ -110,7 +110,7 @@ impl Run {
             match self.try_file(path) {
                 Ok(true) => self.changed += 1,
                 Ok(false) => self.unchanged += 1,
-                Err(Stop::Reported) => self.broken += 1,
+                Err(Stop::Reported | Stop::Misused) => self.broken += 1,
                 Err(Stop::Usage(message)) => self.errors.push(message),
             }
         }

@@ -10,7 +10,7 @@ use super::{SENTENCE_CHARACTERS_MAX, describe, related_lines, summary};
 use crate::check::{CombinationNames, Fixed, Report};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::load::Category;
-use crate::report::{Style, counted, one_line, plain, shortened};
+use crate::report::{Style, counted, one_line};
 use crate::source::Sources;
 
 const FINDINGS_SHOWN_MAX: usize = 100;
