@@ -89,7 +89,10 @@ fn extra_agents_go_to_the_roles_that_start_tasks() {
         team("workflow=team.wf"),
         [crew("checker", 1), crew("worker", 2)]
     );
-    assert_eq!(team("workflow=team.wf agents=1"), [crew("worker", 1)]);
+    assert_eq!(
+        team("workflow=team.wf agents=1"),
+        [crew("checker", 1), crew("worker", 1)]
+    );
     assert_eq!(
         team("workflow=team.wf agents=checker=4,worker=0"),
         [crew("checker", 4)]
@@ -110,7 +113,7 @@ fn a_workflow_without_roles_gets_one() {
 
 #[test]
 fn another_workflow_keeps_the_size_of_the_team() {
-    let crews = team("scenario=team.wf workflow=relay");
+    let crews = team("scenario=team.wf workflow=push");
     assert_eq!(crews.iter().map(|(_, count)| count).sum::<usize>(), 2);
 }
 

@@ -1,7 +1,9 @@
 //! Notices a run in which agents keep trying, and nothing comes of it.
 
 use crate::compile::TaskId;
-use crate::engine::{self, Actor, AgentId, Event, HandId, Health, Hindrance, Setup, World};
+use crate::engine::{
+    self, Actor, AgentId, Event, HandId, Health, Hindrance, Operation, Setup, World,
+};
 use crate::table::Table;
 
 /// How often each agent must have failed, with no progress anywhere, before a run is given up.
@@ -93,6 +95,11 @@ impl Futility {
                 }
             }
             Event::Refused(hindrance) if hindrance != Hindrance::Chance => self.fail(setup),
+            // An assignment that is only a message is never refused, however often it is in vain.
+            Event::Ended(Operation::Assign) if !setup.program.assign_writes() => {
+                self.fail(setup);
+                self.repeat = false;
+            }
             _ => {}
         }
     }

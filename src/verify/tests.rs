@@ -21,7 +21,8 @@ fn library() -> impl Iterator<Item = Request> {
             match definition.category {
                 Category::Scenario => request.scenario = name,
                 Category::Workflow => request.workflow = name,
-                Category::Protocol => {
+                // One beside a scenario may need that scenario's roles.
+                Category::Protocol if definition.file.starts_with("protocols/") => {
                     (request.protocol, request.faults) = (name, Some("crash,stall".into()))
                 }
                 _ => return None,

@@ -100,9 +100,9 @@ fn slips_in_yaml_are_mended_and_every_other_byte_stays() {
         (":working:", ":wroking:"),
         ("status:", "staus:"),
         ("enforcement", "enforcment"),
-        ("\"warn\"", "\"wanr\""),
     ];
     is_restored("workflow-a.yaml", YAML, &slips);
+    is_restored("workflow-a.yaml", YAML, &[("\"warn\"", "\"wanr\"")]);
 }
 
 #[test]
