@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::library::{Library, Refusal};
+use super::library::Library;
 use super::lookup::Reference;
+use super::refusal::Refusal;
 use crate::compile::{self, Crew, Hire, Machine, RoleId};
 use crate::diagnostic::{ADVISED_MAX, advice};
 use crate::limits::AGENTS_MAX;

@@ -4,81 +4,19 @@
 //! That is how one run reports every error.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::path::Path;
 use std::rc::Rc;
 
-use super::catalog::{Catalog, Category};
-use super::files::{Files, beside, file_name};
+use super::catalog::Catalog;
+use super::content::{Content, decode, is_named_for_the_server};
+use super::document::Document;
+use super::files::{Files, beside, describe};
+use super::refusal::Refusal;
 use super::{Failure, Reading, noise};
 use crate::diagnostic::Diagnostic;
 use crate::import::{self, ServerConfig, YamlKind};
-use crate::limits::{DEFINITION_BYTES_MAX, TASK_FILE_BYTES_MAX};
 use crate::model::Definitions;
-use crate::slip::Slip;
 use crate::source::{FileId, Sources, Span, Spanned};
 use crate::{standard, syntax};
-
-/// What a file is read as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Content {
-    Wf,
-    YamlWorkflow,
-    YamlOverlay,
-    /// The server's `config.yaml`.
-    ServerConfig,
-    /// A tracker's file.
-    Tasks,
-}
-
-impl Content {
-    /// By the file's name, where that tells. Otherwise by what it is wanted for.
-    pub fn of(path: &str, wanted: Option<Category>) -> Self {
-        match Self::of_extension(path) {
-            Some(Self::YamlWorkflow) => match (YamlKind::of_path(path), wanted) {
-                (Some(YamlKind::Overlay), _) | (None, Some(Category::Overlay)) => Self::YamlOverlay,
-                (None, None) if file_name(path) == "config.yaml" => Self::ServerConfig,
-                _ => Self::YamlWorkflow,
-            },
-            Some(content) => content,
-            None if wanted == Some(Category::Tasks) => Self::Tasks,
-            None => Self::Wf,
-        }
-    }
-
-    /// Any YAML file counts as a workflow here.
-    pub fn of_extension(path: &str) -> Option<Self> {
-        let extension = Path::new(path).extension()?.to_str()?;
-        match extension.to_ascii_lowercase().as_str() {
-            "wf" => Some(Self::Wf),
-            "yaml" | "yml" => Some(Self::YamlWorkflow),
-            "json" | "jsonl" | "gz" => Some(Self::Tasks),
-            _ => None,
-        }
-    }
-
-    fn bytes_max(self) -> usize {
-        match self {
-            Self::Tasks => TASK_FILE_BYTES_MAX,
-            _ => DEFINITION_BYTES_MAX,
-        }
-    }
-}
-
-/// What the server reads beside `workflow-NAME.yaml` and `overlay-NAME.yaml`.
-pub const SERVER_FILES: [&str; 2] = ["config.yaml", "workflows.yaml"];
-
-/// It is so for `workflow-NAME.yml` too, of which the importer warns.
-pub fn is_named_for_the_server(path: &str) -> bool {
-    let has_extension = path.ends_with(".yaml") || path.ends_with(".yml");
-    SERVER_FILES.contains(&file_name(path)) || (has_extension && YamlKind::of_path(path).is_some())
-}
-
-pub struct Document {
-    pub content: Content,
-    pub catalog: Catalog,
-    /// Part of it, or all, could not be read, so that definitions may be missing.
-    pub is_broken: bool,
-}
 
 pub struct Library<'a> {
     pub files: &'a dyn Files,
@@ -109,20 +47,38 @@ pub const STANDARD_PREFIX: &str = "standard:";
 
 impl<'a> Library<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
-        let standard = standard::FILES.iter().copied();
-        // A fuzzer would spend most of its time on parsing the rest again for each input.
-        let is_default = |path: &str| path.ends_with("/swarm.wf") || path.ends_with("/atomic.wf");
-        Self::with_standard(
-            files,
-            standard.filter(|(path, _)| !cfg!(fuzzing) || is_default(path)),
-        )
+        let mut library = Self::empty(files);
+        for (&(path, text), document) in standard::FILES.iter().zip(Document::standard()) {
+            let file = library.add_standard(path, text);
+            library.documents.insert(file, document);
+        }
+        library
     }
 
+    /// With the standard library that a trace has stored.
     pub(super) fn with_standard<'b>(
         files: &'a dyn Files,
         standard: impl Iterator<Item = (&'b str, &'b str)>,
     ) -> Self {
-        let mut library = Self {
+        let mut library = Self::empty(files);
+        for (path, text) in standard {
+            let file = library.add_standard(path, text);
+            library.parse(file, Content::Wf);
+        }
+        // The standard library refers to nothing outside itself.
+        library.unfollowed.clear();
+        library
+    }
+
+    fn add_standard(&mut self, path: &str, text: &str) -> FileId {
+        let name = format!("{STANDARD_PREFIX}{path}");
+        let file = self.sources.add(name, text.to_owned());
+        self.standard.push(file);
+        file
+    }
+
+    fn empty(files: &'a dyn Files) -> Self {
+        Self {
             files,
             sources: Sources::default(),
             diagnostics: Vec::new(),
@@ -138,17 +94,7 @@ impl<'a> Library<'a> {
             configs: BTreeMap::new(),
             unfollowed: VecDeque::new(),
             is_incomplete: false,
-        };
-        for (path, text) in standard {
-            let file = library
-                .sources
-                .add(format!("{STANDARD_PREFIX}{path}"), text.to_owned());
-            library.parse(file, Content::Wf);
-            library.standard.push(file);
         }
-        // The standard library refers to nothing outside itself.
-        library.unfollowed.clear();
-        library
     }
 
     /// Every source and diagnostic, unless the arguments were wrong.
@@ -323,12 +269,9 @@ impl<'a> Library<'a> {
         is_broken: bool,
     ) {
         self.unfollowed.extend(all.uses.drain(..));
-        let document = Document {
-            content,
-            catalog: Catalog::new(all, &mut self.diagnostics),
-            is_broken,
-        };
-        self.documents.insert(file, Rc::new(document));
+        let catalog = Catalog::new(all, &mut self.diagnostics);
+        let document = Document::new(content, is_broken, || catalog);
+        self.documents.insert(file, document);
     }
 
     /// A YAML workflow that says nothing, which leaves the server's defaults.
@@ -341,94 +284,5 @@ impl<'a> Library<'a> {
         let file = self.add(&path, Vec::new(), Content::YamlWorkflow);
         self.identities.insert(key, file);
         file
-    }
-}
-
-/// An error that may be in a file or in the arguments.
-pub(super) struct Refusal {
-    rule: &'static str,
-    subject: String,
-    message: String,
-    help: Option<String>,
-    slip: Option<Box<Slip>>,
-}
-
-impl Refusal {
-    pub fn new(rule: &'static str, subject: &str, message: impl Into<String>) -> Self {
-        Self {
-            rule,
-            subject: subject.to_owned(),
-            message: message.into(),
-            help: None,
-            slip: None,
-        }
-    }
-
-    pub fn help(mut self, help: impl Into<String>) -> Self {
-        self.help = Some(help.into());
-        self
-    }
-
-    fn at(self, span: Span) -> Diagnostic {
-        let mut error = Diagnostic::error(self.rule, span, self.message);
-        error.help = self.help;
-        error.slip = self.slip;
-        error.subject(self.subject)
-    }
-
-    /// Notes that the subject may be a misspelling of one of these.
-    pub fn instead_of<'a>(mut self, candidates: impl IntoIterator<Item = &'a str>) -> Self {
-        self.slip = Slip::among(&self.subject, candidates).map(Box::new);
-        self
-    }
-}
-
-impl From<Diagnostic> for Refusal {
-    fn from(error: Diagnostic) -> Self {
-        Self {
-            rule: error.rule,
-            subject: error.subject,
-            message: error.message,
-            help: error.help,
-            slip: error.slip,
-        }
-    }
-}
-
-/// The text of a `.wf` file that is wanted for itself, or else why it has none.
-pub fn wf_text(path: &str, bytes: Vec<u8>) -> Result<String, (Sources, Vec<Diagnostic>)> {
-    decode(bytes, Content::Wf).map_err(|(readable, refusal)| {
-        let mut sources = Sources::default();
-        let file = sources.add(path, readable);
-        let end = sources[file].text.len();
-        (sources, vec![refusal.at(Span::new(file, end..end))])
-    })
-}
-
-/// The text of a file, or the part of it before the error.
-fn decode(bytes: Vec<u8>, content: Content) -> Result<String, (String, Refusal)> {
-    let refuse = |rule, message| (String::new(), Refusal::new(rule, "", message));
-    if bytes.len() > content.bytes_max() {
-        let limit = content.bytes_max() >> 20;
-        let message = format!("the file is over the limit of {limit} MiB");
-        return Err(refuse("limit-exceeded", message));
-    }
-    let bytes = match content {
-        Content::Tasks => import::unpack(bytes).map_err(|message| refuse("syntax", message))?,
-        _ => bytes,
-    };
-    String::from_utf8(bytes).map_err(|error| {
-        let readable = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let refusal = Refusal::new("syntax", "", "the file is not UTF-8 text");
-        let readable = String::from_utf8_lossy(readable).into_owned();
-        (readable, refusal.help("save it with the encoding UTF-8"))
-    })
-}
-
-pub fn describe(error: &std::io::Error) -> String {
-    match error.kind() {
-        std::io::ErrorKind::NotFound => "there is no such file".to_owned(),
-        std::io::ErrorKind::IsADirectory => "it is a folder".to_owned(),
-        _ => error.to_string(),
     }
 }

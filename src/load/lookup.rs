@@ -4,7 +4,9 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::catalog::{Catalog, Category, Definition, Shelf};
-use super::library::{Content, Library, Refusal};
+use super::content::Content;
+use super::library::Library;
+use super::refusal::Refusal;
 use crate::compile::Lineage;
 use crate::diagnostic::{ADVISED_MAX, advice};
 use crate::limits::NESTING_MAX;
@@ -94,16 +96,16 @@ impl Library<'_> {
 
     /// Every definition of a category that a name in the arguments could stand for.
     pub fn all<W: Wanted>(&self) -> impl Iterator<Item = &Found<W>> + Clone {
-        self.shelves::<W>(None).flat_map(|shelf| &shelf.all)
+        self.shelves::<W>(None, "").flat_map(|shelf| &shelf.all)
     }
 
     pub fn names<W: Wanted>(&self) -> impl Iterator<Item = &str> {
-        self.shelves::<W>(None).flat_map(Shelf::names)
+        self.shelves::<W>(None, "").flat_map(Shelf::names)
     }
 
     /// The definition that a name in the arguments stands for, if any.
     pub fn named<W: Wanted>(&self, name: &str) -> Option<Found<W>> {
-        self.shelves::<W>(None)
+        self.shelves::<W>(None, name)
             .find_map(|shelf| shelf.get(name))
             .cloned()
     }
@@ -152,11 +154,11 @@ impl Library<'_> {
         reference: Reference,
         child: Option<&Found<W>>,
     ) -> Option<Found<W>> {
-        let shelves = self.shelves::<W>(reference.place);
+        let shelves = self.shelves::<W>(reference.place, reference.text);
         let mut named = shelves.filter_map(|shelf| shelf.get(reference.text));
         let is_child = |found: &Found<W>| child.is_some_and(|child| Rc::ptr_eq(child, found));
         let other = named.clone().find(|found| !is_child(found));
-        if let Some(found) = other.or(named.next()) {
+        if let Some(found) = other.or_else(|| named.next()) {
             return Some(Rc::clone(found));
         }
         drop(named);
@@ -186,9 +188,11 @@ impl Library<'_> {
     }
 
     /// Where a name is looked up. In a file that was given, its own definitions come first.
+    /// Standard files that lack `word` are left out, and so need not be parsed.
     fn shelves<W: Wanted>(
         &self,
         place: Option<Span>,
+        word: &str,
     ) -> impl Iterator<Item = &Shelf<W::Definition>> + Clone {
         let file = place.map(|span| span.file);
         let own = file.filter(|file| self.given.contains(file));
@@ -198,7 +202,9 @@ impl Library<'_> {
             .iter()
             .chain(&self.used)
             .take_while(move |_| sees_users);
-        let files = own.into_iter().chain(users.chain(&self.standard).copied());
+        let standard = self.standard.iter();
+        let standard = standard.filter(move |&&file| self.sources[file].text.contains(word));
+        let files = own.into_iter().chain(users.chain(standard).copied());
         files.map(|file| W::shelf(&self.documents[&file].catalog))
     }
 
@@ -258,7 +264,7 @@ impl Library<'_> {
         }
         let is_advised = self.diagnostics.len() < ADVISED_MAX;
         let shelves = self
-            .shelves::<W>(reference.place)
+            .shelves::<W>(reference.place, "")
             .take_while(|_| is_advised);
         let names = shelves.flat_map(Shelf::names);
         let help = advice(reference.text, names.clone());

@@ -4,11 +4,14 @@ mod agents;
 mod bundle;
 mod catalog;
 mod combination;
+mod content;
+mod document;
 mod files;
 mod library;
 mod lookup;
 mod noise;
 mod plan;
+mod refusal;
 mod request;
 mod scenario;
 #[cfg(test)]
@@ -18,11 +21,10 @@ mod trackers;
 pub use bundle::Bundle;
 pub use catalog::{Catalog, Category, Definition, StandardDefinition, standard_definitions};
 pub use combination::{Combination, Stack};
-pub use files::{Files, MemoryFiles, file_name, join};
-pub use library::{
-    Content, Document, Library, SERVER_FILES, STANDARD_PREFIX, describe, is_named_for_the_server,
-    wf_text,
-};
+pub use content::{Content, SERVER_FILES, is_named_for_the_server, wf_text};
+pub use document::Document;
+pub use files::{Files, MemoryFiles, describe, file_name, join};
+pub use library::{Library, STANDARD_PREFIX};
 pub use lookup::{Overlay, Protocol, Reference, Scenario, Tasks, Wanted, Workflow};
 pub use noise::drop_repeats;
 pub use plan::WORKFLOW_DEFAULT;

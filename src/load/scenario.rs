@@ -3,9 +3,11 @@
 use super::agents::{forget_lost_roles, is_staffed_by};
 use super::catalog::Category;
 use super::combination::{Combination, Stack};
-use super::library::{Content, Library, Refusal};
+use super::content::Content;
+use super::library::Library;
 use super::lookup::{self, Reference};
 use super::plan::{PROTOCOL_DEFAULT, Placed, Plan, WORKFLOW_DEFAULT, subject};
+use super::refusal::Refusal;
 use super::request::Request;
 use super::trackers::{NO_TAGS, Reading};
 use crate::compile::{

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use super::content::Content;
 use super::files::{beside, join};
-use super::library::{Content, Library, Refusal};
+use super::library::Library;
 use super::lookup::Reference;
+use super::refusal::Refusal;
 use crate::diagnostic::{Diagnostic, advice};
 use crate::import::{self, claude_code};
 use crate::limits::TASK_FILE_BYTES_MAX;

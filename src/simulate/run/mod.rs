@@ -34,6 +34,9 @@ pub struct Runner<'a> {
     start: &'a World,
     /// How many steps a run takes when nothing goes wrong, roughly.
     steps_expected: u64,
+    /// The same, with a claim by each other hand. In a small run those are most of the steps, and
+    /// without them every fault would strike before any work has begun.
+    steps_with_rivals: u64,
     steps_max: u64,
     /// Whether anything but the agents' own steps is ever due.
     has_interruptions: bool,
@@ -61,10 +64,14 @@ impl<'a> Runner<'a> {
             .entries()
             .filter(|&(task, _)| !start.tasks[task].ever_finished);
         let periods: u64 = open.map(|(_, task)| u64::from(task.work_periods)).sum();
+        let steps_per_period = setup.program.all_stages().count() as u64 + 2;
+        let steps_expected = periods * steps_per_period;
+        let rivals = setup.team.hands.len().saturating_sub(1) as u64;
         Self {
             setup,
             start,
-            steps_expected: periods * (setup.program.all_stages().count() as u64 + 2),
+            steps_expected,
+            steps_with_rivals: steps_expected + rivals * steps_per_period / 2,
             steps_max: steps_max(setup),
             has_interruptions: setup.scenario.protocol.lease.is_some()
                 || setup.teamwork.has_timeouts
@@ -117,7 +124,7 @@ impl<'a> Runner<'a> {
         self.agenda.clear();
         self.sleepers.clear();
         self.strikes
-            .plan(self.setup, self.steps_expected, &mut self.dice);
+            .plan(self.setup, self.steps_with_rivals, &mut self.dice);
         self.races
             .plan(self.setup, self.steps_expected, &mut self.dice);
         self.trees.iter_mut().for_each(Trees::clear);

@@ -155,7 +155,7 @@ fn the_json_reference_matches_what_is_printed() {
         assert!(stale.is_empty(), "{command} does not print {stale:?}");
         everything.extend(printed);
     }
-    for shared in ["#findings", "#setup"] {
+    for shared in ["#findings", "#summaries", "#setup"] {
         assert!(listed(shared).is_subset(&everything), "{shared}");
     }
 }

@@ -181,3 +181,15 @@ fn expectations_decide_the_exit_status() {
         );
     }
 }
+
+#[test]
+fn a_crash_reaches_the_work_even_in_the_smallest_run() {
+    let arguments = "--protocol last-write-wins --tasks chains:1x1 --agents 2 --faults crash";
+    assert!(Simulated::pool(arguments).violated().contains(&"finishes"));
+}
+
+#[test]
+fn many_stalls_are_not_taken_for_a_livelock() {
+    let arguments = "--protocol fenced-lease --tasks chains:2x2 --faults stall=200 --runs 20";
+    assert!(!Simulated::pool(arguments).violated().contains(&"finishes"));
+}
