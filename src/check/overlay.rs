@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Checker, Trial};
+use super::{Checker, Trial, fix};
 use crate::compile::Lineage;
 use crate::load::{Category, Overlay, Scenario, Stack, Workflow};
 use crate::model::{Dialect, WorkflowDefinition};
@@ -99,6 +99,7 @@ impl Checker<'_> {
     ) -> Vec<Trial> {
         let mut trials = Vec::new();
         for workflow in workflows {
+            let is_guess = self.library.is_standard(workflow.name.span.file);
             let Some(workflow) = self.library.lineage::<Workflow>(Rc::clone(workflow)) else {
                 continue;
             };
@@ -110,7 +111,12 @@ impl Checker<'_> {
             }
             let before = self.try_stack(&stack);
             stack.push(overlay.clone());
-            trials.push(self.try_stack(&stack).without(&before));
+            let mut trial = self.try_stack(&stack).without(&before);
+            if is_guess {
+                let findings = trial.findings.iter_mut();
+                findings.for_each(|it| fix::doubt_workflow(&mut it.diagnostic));
+            }
+            trials.push(trial);
         }
         trials
     }

@@ -1,14 +1,17 @@
 //! Makes the safe fixes in memory, round by round, and keeps those that a new check bears out.
 
 mod drafts;
+mod elsewhere;
 mod offer;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::drafts::Draft;
+pub(super) use self::elsewhere::doubt_workflow;
 pub(super) use self::offer::offer;
 
 use self::drafts::Drafts;
+use self::elsewhere::point_to_neighbours;
 use super::{Options, Report};
 use crate::diagnostic::{Diagnostic, Edit, Fix};
 use crate::load::{Failure, Files};
@@ -20,7 +23,7 @@ const CHECKS_MAX: usize = 100;
 /// The errors that mending another cannot merely have uncovered.
 const NEVER_HIDDEN: [&str; 2] = ["syntax", "duplicate-name"];
 
-/// A fix that was made, and where its first edit was.
+/// A fix that was made in one file, and where its first edit there was.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub struct Fixed {
     pub file: String,
@@ -39,7 +42,12 @@ pub fn mend(
     options: &Options,
 ) -> Result<(Report, Vec<Draft>), Failure> {
     let mut drafts = Drafts::new(files);
-    let mut report = super::run(&drafts, targets, options)?;
+    let check = |drafts: &Drafts| {
+        let mut report = super::run(drafts, targets, options)?;
+        point_to_neighbours(&mut report.findings, drafts, &report.sources);
+        Ok::<_, Failure>(report)
+    };
+    let mut report = check(&drafts)?;
     let (mut fixed, mut refused) = (Vec::new(), BTreeSet::new());
     let mut batch_max = usize::MAX;
     for _ in 0..CHECKS_MAX {
@@ -49,8 +57,8 @@ pub fn mend(
             break;
         }
         let tried = drafts.edited(&report.sources, edits(&batch));
-        let tried = tried.and_then(|it| Some((super::run(&it, targets, options).ok()?, it)));
-        let records = batch.iter().map(|it| it.record(&report));
+        let tried = tried.and_then(|it| Some((check(&it).ok()?, it)));
+        let records = batch.iter().flat_map(|it| it.records(&report));
         batch_max = match tried.filter(|(after, _)| is_borne_out(&batch, &report, after)) {
             Some(accepted) => {
                 fixed.extend(records);
@@ -90,17 +98,28 @@ impl<'a> Candidate<'a> {
         Some(Self { diagnostic, fix })
     }
 
-    fn record(&self, report: &Report) -> Fixed {
-        let span = (self.fix.edits.first()).map_or(self.diagnostic.span, |edit| edit.span);
-        let Position { line, column } = report.sources.position(span);
-        Fixed {
-            file: report.sources[span.file].name.clone(),
-            line,
-            column,
-            rule: self.diagnostic.rule,
-            title: self.fix.title.clone(),
-            edits: self.fix.edits.len(),
-        }
+    /// One for each file that it changes.
+    fn records(&self, report: &Report) -> Vec<Fixed> {
+        let by_file = (self.fix.edits).chunk_by(|one, other| one.span.file == other.span.file);
+        let record = |edits: &[Edit]| {
+            let span = edits[0].span;
+            let Position { line, column } = report.sources.position(span);
+            Fixed {
+                file: report.sources[span.file].name.clone(),
+                line,
+                column,
+                rule: self.diagnostic.rule,
+                title: self.fix.title.clone(),
+                edits: edits.len(),
+            }
+        };
+        by_file.map(record).collect()
+    }
+
+    /// Where it was tried and taken back, if it was.
+    fn refusal(&self, report: &Report, refused: &BTreeSet<Identity>) -> Option<Identity> {
+        let mut identities = self.records(report).into_iter().map(Fixed::identity);
+        identities.find(|it| refused.contains(it))
     }
 }
 
@@ -109,7 +128,7 @@ fn next_batch<'a>(report: &'a Report, refused: &BTreeSet<Identity>) -> Vec<Candi
     let findings = report.findings.iter();
     let mut batch: Vec<_> = findings
         .filter_map(|finding| Candidate::of(&finding.diagnostic))
-        .filter(|candidate| !refused.contains(&candidate.record(report).identity()))
+        .filter(|candidate| candidate.refusal(report, refused).is_none())
         .collect();
     if batch.iter().any(|it| it.diagnostic.is_error()) {
         batch.retain(|it| it.diagnostic.is_error());
@@ -165,8 +184,7 @@ fn line(report: &Report, span: Span) -> (&str, usize) {
 fn withdraw(report: &mut Report, refused: &BTreeSet<Identity>) {
     for index in 0..report.findings.len() {
         let candidate = Candidate::of(&report.findings[index].diagnostic);
-        let identity = candidate.map(|it| it.record(report).identity());
-        if let Some((file, line, title)) = identity.filter(|it| refused.contains(it)) {
+        if let Some((file, line, title)) = candidate.and_then(|it| it.refusal(report, refused)) {
             let fixes = &mut report.findings[index].diagnostic.fixes;
             fixes.iter_mut().for_each(|fix| fix.safe = false);
             let remark = format!("Not fixed at {file}:{line}: to {title} brings a new mistake.");

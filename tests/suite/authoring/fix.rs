@@ -242,3 +242,49 @@ fn slips_in_the_servers_own_files_are_undone() {
         assert!(fixed(spoilt.as_bytes()) == sound, "{name}");
     }
 }
+
+#[test]
+fn a_name_that_is_right_for_a_file_that_was_not_read_is_left() {
+    let team = "workflow team { state new initial -> busy; state busy active -> over, canceled
+        state over done; state canceled dropped; role worker { pulls } }
+        protocol lockfile from lock-file";
+    for (text, help) in [
+        (
+            "overlay why { evidence reason; gate entering canceled requires reason }",
+            "name that file with `use`",
+        ),
+        (
+            "scenario s { protocol lockfile }",
+            "`team.wf` has it: add `use \"team.wf\"`",
+        ),
+    ] {
+        let folder = Folder::new().with("team.wf", team).with("a.wf", text);
+        let output = folder.run("check a.wf --fix");
+        assert!(output.stdout.contains(help), "{}", output.stdout);
+        assert_eq!((output.status, &*folder.read("a.wf")), (1, text));
+        assert_eq!(folder.run("check").status, 0);
+
+        // Once the file is named, a slip is one.
+        let used = format!("use \"team.wf\"\n{text}");
+        let spoilt = used
+            .replace("canceled", "cnaceled")
+            .replace("lockfile", "lokfile");
+        let folder = folder.with("a.wf", spoilt);
+        let report = folder.run("check a.wf --format json").json();
+        let title = report["diagnostics"][0]["fixes"][0]["title"].to_string();
+        assert!(title.contains("`canceled`") || title.contains("`lockfile`"));
+        assert!(!report["diagnostics"][0]["help"].to_string().contains(help));
+    }
+}
+
+#[test]
+fn each_file_that_a_fix_changes_is_listed() {
+    let text = "tasks t { task first; task second { after frist } }";
+    let folder = Folder::new()
+        .with("a.wf", text)
+        .with("b.wf", text.replace("tasks t", "tasks u"));
+    let report = folder.run("check a.wf b.wf --fix --format json").json();
+    let fixed = report["fixed"].as_array().unwrap().iter();
+    let files: Vec<_> = fixed.map(|it| it["file"].as_str().unwrap()).collect();
+    assert_eq!(files, ["a.wf", "b.wf"]);
+}
