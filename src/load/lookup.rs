@@ -229,6 +229,13 @@ impl Library<'_> {
             {
                 refusal(format!("`{path}` has an overlay, but no workflow")).help(APPLY_IT)
             }
+            [] if W::CATEGORY == Category::Scenario
+                && reference.place.is_none()
+                && !document.catalog.workflows.all.is_empty() =>
+            {
+                let help = format!("to run its workflow, give it as `--workflow {path}`");
+                refusal(format!("`{path}` has no scenario")).help(help)
+            }
             [] => refusal(format!("`{path}` has no {noun}")),
             // Defining a name twice has been reported.
             [first, ..] if shelf.names().count() == 1 => return Some(Rc::clone(first)),

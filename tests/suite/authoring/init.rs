@@ -103,3 +103,10 @@ fn nothing_is_written_for_a_faulty_request() {
     }
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
 }
+
+#[test]
+fn a_workflow_that_is_given_for_a_scenario_gets_the_right_flag() {
+    let folder = Folder::new().with("mine.wf", "workflow mine from solo");
+    let output = folder.run("simulate mine.wf");
+    assert!(output.status == 2 && output.stderr.contains("`--workflow mine.wf`"));
+}
