@@ -14,7 +14,7 @@ use crate::report::findings;
 const EXAMPLES: &str = "\
 Examples:
   flowlock check team.wf
-  flowlock check . --fix
+  flowlock check --fix
   flowlock check .beads/issues.jsonl --alive lead,worker-1
   flowlock check swarm --overlay git --overlay ./security.wf
   flowlock check task-graph/workflow-solo.yaml --format json
@@ -25,7 +25,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// Files, folders, or names from those files or the standard library
-    #[arg(required = true, value_name = "PATH|NAME")]
+    #[arg(default_value = ".", value_name = "PATH|NAME")]
     targets: Vec<String>,
 
     #[command(flatten)]

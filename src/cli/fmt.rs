@@ -7,7 +7,7 @@ use std::path::Path;
 use clap::Args;
 
 use super::difference::difference;
-use super::disk::Disk;
+use super::disk::{BUILD_FOLDERS, Disk};
 use super::output;
 use super::status::{Outcome, Status, Stop};
 use crate::diagnostic::Diagnostic;
@@ -84,7 +84,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 }
 
 impl Run {
-    /// Passes over what is hidden, and over links to folders, which may lead anywhere.
+    /// Passes over what is hidden or built, and over links to folders, which may lead anywhere.
     fn folder(&mut self, folder: &str) {
         let place = if folder.is_empty() { "." } else { folder };
         let mut names = Disk.list(place).unwrap_or_else(|error| {
@@ -92,7 +92,7 @@ impl Run {
                 .push(format!("cannot open `{place}`: {}", error.kind()));
             Vec::new()
         });
-        names.retain(|name| !name.starts_with('.'));
+        names.retain(|name| !name.starts_with('.') && !BUILD_FOLDERS.contains(&&**name));
         names.sort();
         for path in names.iter().map(|name| join(folder, name)) {
             let entry = Path::new(&path);
@@ -160,14 +160,13 @@ impl Run {
 }
 
 fn read(path: &str) -> Result<Vec<u8>, Stop> {
-    if Content::of(path, None) != Content::Wf {
-        let message = format!("cannot format `{path}`: it is not a `.wf` file");
-        return Err(Stop::Usage(message));
-    }
     let bytes = if path == STANDARD_INPUT {
         let mut bytes = Vec::new();
         let mut input = io::stdin().take(DEFINITION_BYTES_MAX as u64 + 1);
         input.read_to_end(&mut bytes).map(|_| bytes)
+    } else if Path::new(path).exists() && Content::of_extension(path) != Some(Content::Wf) {
+        let message = format!("cannot format `{path}`: it is not a `.wf` file");
+        return Err(Stop::Usage(message));
     } else {
         Disk.read(path, DEFINITION_BYTES_MAX)
     };

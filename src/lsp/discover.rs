@@ -7,12 +7,12 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::workspace::{View, path_of};
 use crate::check::has_telling_key;
+use crate::cli::BUILD_FOLDERS;
 use crate::limits::DEFINITION_BYTES_MAX;
 use crate::load::{Content, Files, file_name, is_named_for_the_server, join};
 
 /// Where task-graph-mcp looks for a project's and a user's files.
 const SERVER_FOLDERS: [&str; 2] = ["task-graph", ".task-graph"];
-const BUILD_FOLDERS: [&str; 2] = ["node_modules", "target"];
 
 /// How far to look for files that bear on one, beyond those that it uses.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -184,11 +184,11 @@ fn gather_words<'a>(node: &'a Node, words: &mut Vec<&'a Node>) {
 
 fn is_spaced(left: Rule, right: Rule) -> bool {
     use Rule::{close_bracket, colon, comma, equals, open_bracket, percent};
-    use Rule::{kw_count, kw_every, kw_some, name};
+    use Rule::{kw_count, kw_every, kw_some};
     !matches!(
         (left, right),
         (open_bracket | equals, _)
             | (_, comma | colon | percent | equals | close_bracket)
-            | (kw_count | kw_some | kw_every | name, open_bracket)
+            | (kw_count | kw_some | kw_every, open_bracket)
     )
 }

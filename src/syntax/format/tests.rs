@@ -19,9 +19,9 @@ fn spaces_are_made_alike() {
         "workflow w { state a initial -> b, c; combo a + p {} }\n",
     );
     lays_out(
-        "scenario s{faults race,crash = 2;escapes 5 %;never n:not(count (in a)>1 or task t (owned))}",
+        "scenario s{faults race,crash = 2;escapes 5 %;never n:not(count (in a)>1 or task t(owned))}",
         "scenario s { faults race, crash=2; escapes 5%; \
-         never n: not (count(in a) > 1 or task t(owned)) }\n",
+         never n: not (count(in a) > 1 or task t (owned)) }\n",
     );
 }
 

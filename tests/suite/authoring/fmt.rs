@@ -21,6 +21,8 @@ fn folders_are_searched_at_any_depth_for_wf_files_only() {
         .with("a.wf", NEAT)
         .with("deep/er/b.wf", MESSY)
         .with(".hidden/c.wf", MESSY)
+        .with("node_modules/e.wf", MESSY)
+        .with("notes.md", "# One\n\n\n# Two")
         .with("d.yaml", MESSY);
     let summary = "Formatted deep/er/b.wf\n1 file changed, 1 file already formatted.\n";
     assert_eq!(folder.run("fmt").stdout, summary);
@@ -31,6 +33,7 @@ fn folders_are_searched_at_any_depth_for_wf_files_only() {
         "2 files already formatted.\n"
     );
     assert_eq!(folder.run("fmt d.yaml").status, 2);
+    assert_eq!(folder.run("fmt notes.md").status, 2);
     assert_eq!(folder.run("fmt absent.wf").status, 2);
 }
 
