@@ -28,6 +28,29 @@ pub struct Target {
     pub is_folder: bool,
 }
 
+/// Overlays that are given beside workflows, and have none of their own, are meant for those.
+fn pool_loose_overlays(targets: &mut Vec<Target>) {
+    let has_workflows = |it: &Target| !it.is_folder && !it.workflows.is_empty();
+    let is_loose = |it: &Target| {
+        !it.is_folder && !it.overlays.is_empty() && it.workflows.len() + it.scenarios.len() == 0
+    };
+    if !targets.iter().any(has_workflows) || !targets.iter().any(is_loose) {
+        return;
+    }
+    let mut pool = Target {
+        is_folder: true,
+        ..Target::default()
+    };
+    for target in targets.iter_mut() {
+        if is_loose(target) {
+            pool.overlays.append(&mut target.overlays);
+        } else if has_workflows(target) {
+            pool.workflows.append(&mut target.workflows);
+        }
+    }
+    targets.insert(0, pool);
+}
+
 impl Checker<'_> {
     pub(super) fn check_targets(&mut self, arguments: &[String]) {
         // Every file is opened first, so that each can use the names of the others.
@@ -49,6 +72,7 @@ impl Checker<'_> {
         }
         targets.extend(names.into_iter().filter_map(|name| self.named_target(name)));
         if self.options.overlays.is_empty() {
+            pool_loose_overlays(&mut targets);
             targets.iter().for_each(|target| self.check_target(target));
         } else {
             self.check_with_given_overlays(&targets);

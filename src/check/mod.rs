@@ -285,15 +285,21 @@ impl<'a> Checker<'a> {
             sources: &self.library.sources,
             config: stack.config.as_deref(),
         });
+        let is_config = |diagnostic: &Diagnostic| {
+            self.library.document(diagnostic.span.file).content == Content::ServerConfig
+        };
         // A `config.yaml` that was only read because it lies beside a workflow is not under review.
         outcome.diagnostics.retain(|diagnostic| {
             let file = diagnostic.span.file;
-            let is_config = self.library.document(file).content == Content::ServerConfig;
-            let is_wanted = !is_config || diagnostic.is_error() || self.library.is_given(file);
+            let is_wanted =
+                !is_config(diagnostic) || diagnostic.is_error() || self.library.is_given(file);
             is_wanted && Some(file) != self.defaults
         });
+        // What is wrong with the settings is so whatever the workflow.
+        let (of_config, others): (Vec<_>, _) = outcome.diagnostics.into_iter().partition(is_config);
+        let of_config = of_config.into_iter().map(Finding::from);
         Trial {
-            findings: findings(stack, outcome.diagnostics).collect(),
+            findings: findings(stack, others).chain(of_config).collect(),
             misfits: 0,
             is_linted: true,
             inconclusive: outcome.inconclusive,

@@ -133,6 +133,17 @@ pub struct Gate {
     pub description: Option<Spanned<String>>,
 }
 
+impl Gate {
+    /// Whether it is one of task-graph-mcp's three kinds: on leaving a state, on leaving a phase, or
+    /// on every move of a tagged task.
+    pub fn is_known_to_the_server(&self) -> bool {
+        match &self.trigger {
+            Trigger::LeavingPhase(_) => self.tag.is_none(),
+            Trigger::Move { from, to } => to.is_none() && from.is_some() != self.tag.is_some(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Trigger {
     /// A change of state. A missing end matches every state.

@@ -276,7 +276,7 @@ impl<'a> Library<'a> {
 
     /// A YAML workflow that says nothing, which leaves the server's defaults.
     pub fn server_defaults(&mut self) -> FileId {
-        let path = format!("{STANDARD_PREFIX}workflow-default.yaml");
+        let path = format!("{STANDARD_PREFIX}task-graph-mcp/workflow-server-defaults.yaml");
         let key = (path.clone(), Content::YamlWorkflow);
         if let Some(&file) = self.identities.get(&key) {
             return file;

@@ -50,10 +50,12 @@ impl File<'_> {
                 .states
                 .get(&state.name)
                 .filter(|_| part.base.is_none());
-            let is_default = default.is_some_and(|it| it.exits == exits && it.is_timed == is_timed);
-            if is_reachable[id] || !is_default {
-                self.root["states"][&state.name] = json!({ "exits": exits, "timed": is_timed });
-            }
+            self.root["states"][&state.name] =
+                match default.filter(|it| !is_reachable[id] && it.exits == exits) {
+                    Some(default) if default.is_timed == is_timed => continue,
+                    Some(_) => json!({ "timed": is_timed }),
+                    None => json!({ "exits": exits, "timed": is_timed }),
+                };
         }
         if part.base.is_none() {
             self.meet_the_server();

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use super::schema::{self, Shape};
 
 pub const BLOCKING_STATES: [&str; 3] = ["pending", "assigned", "working"];
+pub const TIMED_STATE: &str = "working";
 
 const PHASES: [&str; 15] = [
     "deliver",

@@ -120,6 +120,12 @@ impl Document {
         self.written.is_some() && self.written(keys).is_none()
     }
 
+    /// Whether the file sets this one key of the mapping at the end of these keys, and no other.
+    pub fn has_only(&self, keys: &[&str], key: &str) -> bool {
+        let mapping = self.written(keys).and_then(serde_json::Value::as_object);
+        mapping.is_some_and(|mapping| mapping.keys().eq([key]))
+    }
+
     /// Whether the value at the end of these keys is the default one.
     pub fn inherits_value(&self, keys: &[&str]) -> bool {
         self.written.is_some() && self.written(keys).is_none_or(serde_json::Value::is_null)

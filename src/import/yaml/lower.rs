@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::YamlKind;
-use super::defaults::BLOCKING_STATES;
+use super::defaults::{BLOCKING_STATES, TIMED_STATE};
 use super::document::Document;
 use super::read::Node;
 use crate::diagnostic::Diagnostic;
@@ -143,9 +143,13 @@ impl Lowering<'_> {
 
     fn state(&self, name: Name, node: &Node) -> StateDefinition {
         let timed = node.flag("timed").filter(|timed| timed.value);
+        let keys = ["states", &name.value];
+        // It cannot be removed, and this is the only way to keep `claim` from picking it.
+        let is_switched_off =
+            name.value == TIMED_STATE && timed.is_none() && self.document.has_only(&keys, "timed");
         StateDefinition {
             mode: self.mode,
-            inherited: self.document.inherits_key(&["states", &name.value]),
+            inherited: self.document.inherits_key(&keys) || is_switched_off,
             initial: None,
             kind: timed.map(|Spanned { span, .. }| Spanned {
                 value: Kind::Active,

@@ -21,7 +21,8 @@ states:
   review: { timed: true, exits: [completed] }
 ```
 
-Keep one timed state, or have agents take tasks with `update(status=…)`.
+Keep one timed state, or have agents take tasks with `update(status=…)`. A workflow that has no
+use for `working` can say `working: { timed: false }`.
 "#,
     server_only: true,
     check: Some(check),
@@ -48,7 +49,13 @@ fn check(context: &Context<'_>, outcome: &mut Outcome) {
         let message =
             format!("`claim` picks one of {names} at random, and fails if that is not an exit");
         let finding = RULE.finding(states[first].origin.span, context.name(first), message);
-        let mut finding = finding.label("one of several timed states").help(HELP);
+        let mut others = own.iter().filter(|&&id| id != first);
+        let help = if others.all(|&id| context.is_left_over(id)) {
+            "`working` is one of the server's default states: add `working: { timed: false }` under `states`"
+        } else {
+            HELP
+        };
+        let mut finding = finding.label("one of several timed states").help(help);
         for &other in own
             .iter()
             .filter(|&&id| id != first && !states[id].origin.inherited)

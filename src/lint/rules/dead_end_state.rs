@@ -3,7 +3,7 @@ use crate::diagnostic::Severity;
 use crate::lint::flow::{graph, moves, traps};
 use crate::lint::wording::all_of;
 use crate::lint::{Context, Outcome, Rule};
-use crate::model::Kind;
+use crate::model::{Dialect, Kind};
 
 pub const RULE: Rule = Rule {
     name: "dead-end-state",
@@ -40,6 +40,8 @@ fn check(context: &Context<'_>, outcome: &mut Outcome) {
     let among_them =
         moves(context.machine).filter(|&(from, to)| is_dead_end(from) && is_dead_end(to));
     let has_done = states.iter().any(|state| state.kind == Kind::Done);
+    let workflow = context.definitions.first();
+    let is_yaml = workflow.is_some_and(|it| it.dialect == Dialect::Yaml);
     for trap in traps::<StateId>(&graph(states.len(), among_them)) {
         let Some((&first, others)) = trap.split_first().filter(|(first, _)| is_dead_end(**first))
         else {
@@ -47,7 +49,9 @@ fn check(context: &Context<'_>, outcome: &mut Outcome) {
         };
         let names = all_of(trap.iter().map(|&state| context.name(state)));
         let message = format!("no done state can be reached from {names}");
-        let help = if has_done {
+        let help = if is_yaml {
+            "add an exit that leads on to a done state: in YAML that is `completed`, `done` or, failing those, a state of your own without exits"
+        } else if has_done {
             "add an exit that leads on to a done state"
         } else {
             "the workflow has no done state: add one, and an exit to it"

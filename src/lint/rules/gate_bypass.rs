@@ -33,6 +33,7 @@ fn check(context: &Context<'_>, outcome: &mut Outcome) {
     outcome.add_by_file(
         context
             .binding_gates()
+            .filter(|gate| gate.is_known_to_the_server())
             .filter_map(|gate| skipped_by_finishing(context, gate)),
     );
     let mut on_last_moves = Vec::new();
@@ -40,7 +41,9 @@ fn check(context: &Context<'_>, outcome: &mut Outcome) {
         let gates = context
             .gates
             .on_move(context.machine, from, to)
-            .map(|id| &context.machine.gates[id]);
+            .map(|id| &context.machine.gates[id])
+            // Any other gate is an `unenforced-setting`.
+            .filter(|gate| gate.is_known_to_the_server());
         match (context.kind(from), context.kind(to)) {
             (_, Kind::Done) => {
                 let rejecting = gates.filter(|gate| gate.enforcement == Enforcement::Reject);

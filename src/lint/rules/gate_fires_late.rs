@@ -1,6 +1,7 @@
 use crate::diagnostic::Severity;
 use crate::lint::wording::any_of;
 use crate::lint::{Context, Outcome, Rule};
+use crate::model::Kind;
 
 pub const RULE: Rule = Rule {
     name: "gate-fires-late",
@@ -34,13 +35,20 @@ fn check(context: &Context<'_>, outcome: &mut Outcome) {
         let message = format!(
             "the gate on `{name}` is checked when a task leaves that state, so it guards only reopening"
         );
-        let help = if context.written(gate.origin.span).contains("status:") {
-            let before = any_of(context.flow.entrances(state).map(|from| context.name(from)));
+        let help = if !context.written(gate.origin.span).contains("status:") {
+            format!("write `gate entering {name}`")
+        } else if context.kind(state) == Kind::Done {
+            let entrances = context.flow.entrances(state);
+            let entrances = entrances.filter(|&from| context.flow.is_reachable(from));
+            let before = any_of(entrances.map(|from| context.name(from)));
             format!(
                 "every gate of the server is checked on leaving: put this one on the state before, {before}"
             )
         } else {
-            format!("write `gate entering {name}`")
+            // On the state before, the gate would also stop the tasks that succeed.
+            format!(
+                "every gate of the server is checked on leaving: ask for it in a prompt, or put it on a new state that leads only to `{name}`"
+            )
         };
         let finding = RULE.finding(gate.origin.span, name, message);
         outcome.add(

@@ -29,6 +29,7 @@ mod unfinished_unblocks;
 mod unknown_key;
 mod unknown_variable;
 mod unreachable_state;
+mod unstaffed_state;
 
 pub use self::unknown_variable::VARIABLES;
 use super::{Rule, tasks};
@@ -46,6 +47,7 @@ pub const RULES: &[Rule] = &[
     unreachable_state::RULE,
     dead_end_state::RULE,
     gate_deadlock::RULE,
+    unstaffed_state::RULE,
     gate_fires_late::RULE,
     gate_never_fires::RULE,
     gate_blocks_retreat::RULE,

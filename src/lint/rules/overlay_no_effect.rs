@@ -129,7 +129,11 @@ fn adds_nothing(context: &Context<'_>, overlay: &WorkflowDefinition) -> bool {
         .iter()
         .flat_map(|list| &list.value)
         .filter_map(|name| context.state(&name.value));
+    let practices = &overlay.settings.practices;
     overlay.base.is_none()
+        && practices.timebox.is_none()
+        && practices.marks.is_none()
+        && practices.worktrees.is_none()
         && overlay.phases.len()
             + overlay.roles.len()
             + overlay.evidence.len()

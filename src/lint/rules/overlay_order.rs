@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::Severity;
 use crate::lint::{Context, Outcome, Rule};
-use crate::model::{Mode, RoleDefinition, WorkflowDefinition};
+use crate::model::{Mode, RoleDefinition, Staffing, WorkflowDefinition};
 use crate::source::{Span, Spanned};
 
 pub const RULE: Rule = Rule {
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     manual: r#"
 Overlays only add, so their order should decide no more than the order of prompts. It decides more
 when two YAML overlays define one role differently, because the first wins, and when two `.wf` overlays
-disagree about `unblocks` or about what a role may do, because the last wins.
+disagree about `unblocks`, a role's `staff` or what a role may do, because the last wins.
 
 ```yaml
 # workflow-team.yaml
@@ -49,6 +49,7 @@ struct Setting<'a> {
 #[derive(PartialEq)]
 enum Value<'a> {
     Flag(bool),
+    Staffing(Staffing),
     /// Its tags, its limit and what it may do.
     Role(BTreeSet<&'a str>, Option<u32>, [Option<bool>; 2]),
 }
@@ -109,6 +110,12 @@ fn settings<'a>(context: &Context<'a>, overlay: &'a WorkflowDefinition) -> Vec<S
     for role in overlay.roles.iter().filter(|role| role.declared) {
         let name = &role.name.value;
         if role.mode != Mode::Merge {
+            settings.extend(role.duties.staffing.map(|staffing| Setting {
+                subject: name,
+                topic: format!("how many agents `{name}` has"),
+                value: Value::Staffing(staffing),
+                span: role.name.span,
+            }));
             for (act, may) in [
                 ("assign", &role.can_assign),
                 ("create subtasks", &role.can_create_subtasks),

@@ -15,6 +15,7 @@ pub const RULE: Rule = Rule {
 | an exit to `assigned` | lets the assignee start past blockers and its claim limit |
 | `claim_limit`, `stale_timeout_seconds`, `states` and `phases` in `config.yaml` | nothing |
 | in `.wf`: a state's `by` and `limit`, a role's `phases`, conditions on evidence | nothing |
+| in `.wf`: a gate other than `leaving S`, `leaving phase P` and `moving when tagged T` | nothing |
 
 ```yaml
 # overlay-limits.yaml
@@ -30,6 +31,7 @@ Remove the setting, so that nobody relies on it, and say what you need in a prom
 
 fn check(context: &Context<'_>, outcome: &mut Outcome) {
     assignment(context, outcome);
+    foreign_gates(context, outcome);
     for role in context.machine.roles.iter() {
         if let Some(limit) = &role.limit {
             let help = "agents must pass `max_claims` to `connect`, where it is 1 by default";
@@ -91,6 +93,14 @@ fn unenforced(span: Span, key: &str, setting: &str) -> Diagnostic {
         format!("task-graph-mcp does not enforce {setting}"),
     );
     finding.help("say it in a prompt, and do not rely on it")
+}
+
+fn foreign_gates(context: &Context<'_>, outcome: &mut Outcome) {
+    let gates = context.binding_gates();
+    for gate in gates.filter(|gate| !gate.is_known_to_the_server()) {
+        let help = "it checks only `leaving S`, `leaving phase P` and `moving when tagged T`; `compile --emit yaml` gives the nearest of those";
+        outcome.add(unenforced(gate.origin.span, "gate", "a gate of this kind").help(help));
+    }
 }
 
 fn assignment(context: &Context<'_>, outcome: &mut Outcome) {

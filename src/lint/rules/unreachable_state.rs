@@ -23,6 +23,7 @@ Add `diagnosing` to the exits of `working`, or remove it.
 
 task-graph-mcp puts six default states under every YAML workflow, and they cannot be
 removed. Those that the workflow neither mentions nor leads to get one note together.
+`working: { timed: false }` alone does not count as a mention.
 "#,
     server_only: false,
     check: Some(check),

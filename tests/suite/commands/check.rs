@@ -94,6 +94,53 @@ fn an_overlay_is_checked_where_it_fits() {
 }
 
 #[test]
+fn an_overlay_is_checked_with_the_workflows_given_beside_it() {
+    let folder = Folder::new()
+        .with("plain.wf", PLAIN)
+        .with(
+            "late.wf",
+            "overlay late { evidence e { in any waiting }; gate entering any done requires e
+            evidence f { in any active }; extend evidence e { after f } }",
+        )
+        .with(
+            "workflow-w.yaml",
+            "states: { working: { exits: [review] }, review: { exits: [completed] } }",
+        )
+        .with(
+            "overlay-o.yaml",
+            "states: { review: { prompts: { enter: Read it. } } }",
+        );
+    let status = |files| folder.run(&format!("check {files}")).status;
+    assert_eq!(status("overlay-o.yaml"), 1);
+    assert_eq!(status("overlay-o.yaml workflow-w.yaml"), 0);
+    assert_eq!(status("late.wf"), 0);
+    assert_eq!(status("plain.wf late.wf"), 1);
+}
+
+#[test]
+fn an_export_without_the_state_working_has_no_error() {
+    let folder = Folder::new().with("a.wf", PLAIN.replace("working", "busy"));
+    let exported = folder.run("compile a.wf --emit yaml").stdout;
+    let folder = folder.with("workflow-a.yaml", exported);
+    let again = folder.run("compile workflow-a.yaml --emit yaml").stdout;
+    let output = folder.with("workflow-b.yaml", again).run("check .");
+    assert_eq!(output.status, 0, "{output:#?}");
+    assert!(output.stdout.contains("Checked 3 workflows"));
+    assert!(!output.stdout.contains("ambiguous-claim"));
+}
+
+#[test]
+fn names_no_workflow_that_the_user_did_not_write() {
+    let folder = Folder::new()
+        .with("config.yaml", "colour: blue")
+        .with("overlay-o.yaml", "states: { lost: {} }");
+    let report = folder.run("check . --format json").json();
+    let [config, overlay] = [0, 1].map(|at| &report["diagnostics"][at]["combination"]);
+    assert!(config.is_null(), "{config}");
+    assert_eq!(overlay["workflow"], "server-defaults");
+}
+
+#[test]
 fn a_scenario_is_checked_with_the_roles_that_it_staffs() {
     let with_agents = |agents| {
         let text =
