@@ -16,6 +16,8 @@ pub const EXPANSION_BYTES_MAX: usize = 256 << 20;
 pub const TASKS_MAX: usize = 1_000_000;
 /// The edges of one task list.
 pub const DEPENDENCIES_MAX: usize = 4_000_000;
+/// The ids of a tracker's tasks, counted at each use. A subtask or an edge repeats an id unwritten.
+pub const ID_BYTES_MAX: usize = 256 << 20;
 pub const AGENTS_MAX: usize = 10_000;
 /// How many situations of one task a search through the gates may visit.
 pub const SITUATIONS_MAX: usize = 1_000_000;
@@ -24,6 +26,12 @@ pub const DURATION_MILLIS_MAX: u64 = 3_650 * 24 * 60 * 60 * 1_000;
 pub const RUNS_MAX: u64 = 1 << 40;
 /// More threads than this only cost memory.
 pub const THREADS_MAX: u16 = 1_024;
+
+/// The error for the first of something that is past the limit on their number.
+pub fn too_many(what: &str, limit: usize, span: Span) -> Diagnostic {
+    let message = format!("there are more {what} than the limit of {limit}");
+    Diagnostic::error("limit-exceeded", span, message)
+}
 
 /// The error for a JSON text, or lines of JSON, with a bracket that is past the limit on nesting.
 pub fn json_nesting_error(file: FileId, text: &str) -> Option<Diagnostic> {
@@ -70,6 +78,8 @@ mod tests {
             ("States", STATES_MAX.to_string()),
             ("selectors", format!("{} MiB", EXPANSION_BYTES_MAX >> 20)),
             ("Tasks", TASKS_MAX.to_string()),
+            ("Dependencies", DEPENDENCIES_MAX.to_string()),
+            ("ids", format!("{} MiB", ID_BYTES_MAX >> 20)),
             ("Agents", AGENTS_MAX.to_string()),
             ("Situations", SITUATIONS_MAX.to_string()),
             (

@@ -101,6 +101,9 @@ impl Checker<'_> {
         let started = tasks.filter(|task| task.is_work && task.kind() == Some(Kind::Active));
         let are_named: BTreeSet<_> = started.map(|task| task.owner.is_some()).collect();
         match self.options.alive {
+            Some(_) if graph.written.is_from_scratch => {
+                self.remark("`--from-scratch` forgets the holders, so `--alive` judges nothing.");
+            }
             Some(_) if are_named.contains(&false) => {
                 self.remark(
                     "Some tasks in progress name no holder, so `--alive` cannot judge them.",

@@ -4,7 +4,7 @@ mod tasks;
 mod tracker;
 mod yaml;
 
-pub use tasks::{tasks, unpack};
+pub use tasks::{UnpackError, looks_like_tasks, tasks, unpack};
 pub use tracker::{claude_code, current_tag, recognise};
 pub use yaml::{ServerConfig, YamlKind, server_config, yaml};
 

@@ -6,32 +6,39 @@ use flate2::read::MultiGzDecoder;
 
 use super::{file_name, tracker};
 use crate::diagnostic::Diagnostic;
-use crate::limits::{NESTING_MAX, TASK_FILE_BYTES_MAX};
+use crate::limits::json_nesting_error;
 use crate::model::Definitions;
 use crate::source::{FileId, Name, Span};
 
-/// Unpacks gzip, which is known by its first two bytes. Anything else is returned as it is.
-pub fn unpack(bytes: Vec<u8>) -> Result<Vec<u8>, String> {
-    unpack_within(bytes, TASK_FILE_BYTES_MAX)
+/// Why a gzip file could not be unpacked.
+#[derive(Debug)]
+pub enum UnpackError {
+    Damaged(std::io::Error),
+    TooLarge,
 }
 
-fn unpack_within(bytes: Vec<u8>, bytes_max: usize) -> Result<Vec<u8>, String> {
-    if !bytes.starts_with(&[0x1f, 0x8b]) {
+const GZIP_START: [u8; 2] = [0x1f, 0x8b];
+
+/// Whether a file is gzip or begins a JSON object, which no `.wf` file does.
+pub fn looks_like_tasks(bytes: &[u8]) -> bool {
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    bytes.starts_with(&GZIP_START) || text.trim_ascii_start().starts_with(b"{")
+}
+
+/// Unpacks gzip, which is known by its first two bytes. Anything else is returned as it is.
+pub fn unpack(bytes: Vec<u8>, bytes_max: usize) -> Result<Vec<u8>, UnpackError> {
+    if !bytes.starts_with(&GZIP_START) {
         return Ok(bytes);
     }
-    let damaged = |error| format!("its gzip data is damaged ({error})");
     let mut decoder = MultiGzDecoder::new(&bytes[..]);
     let mut unpacked = Vec::new();
     decoder
         .by_ref()
         .take(bytes_max as u64)
         .read_to_end(&mut unpacked)
-        .map_err(damaged)?;
-    if decoder.read(&mut [0]).map_err(damaged)? > 0 {
-        let mebibytes = bytes_max >> 20;
-        return Err(format!(
-            "unpacked, it is over the limit of {mebibytes} MiB for a task file"
-        ));
+        .map_err(UnpackError::Damaged)?;
+    if decoder.read(&mut [0]).map_err(UnpackError::Damaged)? > 0 {
+        return Err(UnpackError::TooLarge);
     }
     Ok(unpacked)
 }
@@ -47,9 +54,7 @@ pub fn tasks(file: FileId, path: &str, text: &str) -> (Definitions, Vec<Diagnost
         span: Span::new(file, 0..0),
     };
     let mut definitions = Definitions::default();
-    if let Some(at) = too_deep(text) {
-        let message = format!("nesting is over the limit of {NESTING_MAX} levels");
-        let error = Diagnostic::error("limit-exceeded", Span::new(file, at..at + 1), message);
+    if let Some(error) = json_nesting_error(file, text) {
         return (definitions, vec![error]);
     }
     match tracker::read(name, text) {
@@ -59,22 +64,6 @@ pub fn tasks(file: FileId, path: &str, text: &str) -> (Definitions, Vec<Diagnost
         }
         Err(errors) => (definitions, errors),
     }
-}
-
-/// The first bracket of a JSON text that is past the limit on nesting.
-fn too_deep(text: &str) -> Option<usize> {
-    let (mut depth, mut quoted, mut escaped) = (0_usize, false, false);
-    text.bytes().position(|byte| {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = true,
-            b'"' => quoted = !quoted,
-            b'[' | b'{' if !quoted => depth += 1,
-            b']' | b'}' if !quoted => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth > NESTING_MAX
-    })
 }
 
 #[cfg(test)]
@@ -91,30 +80,16 @@ mod tests {
 
     #[test]
     fn unpacks_only_gzip() {
-        assert_eq!(unpack(gzip(b"{}")).unwrap(), b"{}");
-        assert_eq!(unpack(b"{}".to_vec()).unwrap(), b"{}");
+        assert_eq!(unpack(gzip(b"{}"), 2).unwrap(), b"{}");
+        assert_eq!(unpack(b"{}".to_vec(), 2).unwrap(), b"{}");
     }
 
     #[test]
     fn stops_at_the_limit_and_at_damage() {
         let packed = gzip(&[b' '; 1000]);
-        assert!(unpack_within(packed.clone(), 1000).is_ok());
-        assert!(
-            unpack_within(packed.clone(), 999)
-                .unwrap_err()
-                .contains("over the limit")
-        );
-        assert!(
-            unpack(packed[..packed.len() - 9].to_vec())
-                .unwrap_err()
-                .contains("damaged")
-        );
-    }
-
-    #[test]
-    fn counts_only_brackets_outside_strings() {
-        assert_eq!(too_deep(&"[".repeat(65)), Some(64));
-        assert_eq!(too_deep(&"[".repeat(64)), None);
-        assert_eq!(too_deep(&format!(r#"["\"{}"]"#, "[".repeat(65))), None);
+        let cut = packed[..packed.len() - 9].to_vec();
+        assert!(unpack(packed.clone(), 1000).is_ok());
+        assert!(matches!(unpack(packed, 999), Err(UnpackError::TooLarge)));
+        assert!(matches!(unpack(cut, 1000), Err(UnpackError::Damaged(_))));
     }
 }

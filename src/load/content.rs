@@ -6,7 +6,7 @@ use super::catalog::Category;
 use super::files::file_name;
 use super::refusal::Refusal;
 use crate::diagnostic::Diagnostic;
-use crate::import::{self, YamlKind};
+use crate::import::{self, UnpackError, YamlKind};
 use crate::limits::{DEFINITION_BYTES_MAX, TASK_FILE_BYTES_MAX};
 use crate::source::{Sources, Span};
 
@@ -47,6 +47,14 @@ impl Content {
         }
     }
 
+    /// What a file may turn out to be. One with no telling name may be a tracker's.
+    pub(super) fn at_most(self, path: &str) -> Self {
+        match (self, Self::of_extension(path)) {
+            (Self::Wf, None) => Self::Tasks,
+            _ => self,
+        }
+    }
+
     pub(super) fn bytes_max(self) -> usize {
         match self {
             Self::Tasks => TASK_FILE_BYTES_MAX,
@@ -77,13 +85,21 @@ pub fn wf_text(path: &str, bytes: Vec<u8>) -> Result<String, (Sources, Vec<Diagn
 /// The text of a file, or the part of it before the error.
 pub(super) fn decode(bytes: Vec<u8>, content: Content) -> Result<String, (String, Refusal)> {
     let refuse = |rule, message| (String::new(), Refusal::new(rule, "", message));
-    if bytes.len() > content.bytes_max() {
-        let limit = content.bytes_max() >> 20;
+    let (bytes_max, limit) = (content.bytes_max(), content.bytes_max() >> 20);
+    if bytes.len() > bytes_max {
         let message = format!("the file is over the limit of {limit} MiB");
         return Err(refuse("limit-exceeded", message));
     }
     let bytes = match content {
-        Content::Tasks => import::unpack(bytes).map_err(|message| refuse("syntax", message))?,
+        Content::Tasks => import::unpack(bytes, bytes_max).map_err(|error| match error {
+            UnpackError::Damaged(cause) => {
+                refuse("syntax", format!("the gzip data is damaged: {cause}"))
+            }
+            UnpackError::TooLarge => {
+                let message = format!("unpacked, the file is over the limit of {limit} MiB");
+                refuse("limit-exceeded", message)
+            }
+        })?,
         _ => bytes,
     };
     String::from_utf8(bytes).map_err(|error| {

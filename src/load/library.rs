@@ -203,7 +203,7 @@ impl<'a> Library<'a> {
         let file = match self.identities.get(&(identity.clone(), content)) {
             Some(&file) => file,
             None if is_folder => self.open_task_folder(path, place)?,
-            None => match self.files.read(path, content.bytes_max()) {
+            None => match self.files.read(path, content.at_most(path).bytes_max()) {
                 Ok(bytes) => self.add(path, bytes, content),
                 Err(error) => {
                     let message = format!("cannot open `{path}`: {}", describe(&error));
@@ -219,11 +219,8 @@ impl<'a> Library<'a> {
     }
 
     fn add(&mut self, path: &str, bytes: Vec<u8>, content: Content) -> FileId {
-        // No `.wf` file is JSON, so a task file needs no particular name.
-        let is_tasks = || import::recognise(&String::from_utf8_lossy(&bytes)).is_some();
-        let is_unnamed = content == Content::Wf && Content::of_extension(path).is_none();
-        let content = if is_unnamed && is_tasks() {
-            Content::Tasks
+        let content = if import::looks_like_tasks(&bytes) {
+            content.at_most(path)
         } else {
             content
         };

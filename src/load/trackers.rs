@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::content::Content;
-use super::files::{beside, join};
+use super::files::{beside, describe, join};
 use super::library::Library;
 use super::lookup::Reference;
 use super::refusal::Refusal;
@@ -95,10 +95,7 @@ impl Library<'_> {
                 Ok(bytes) if bytes.len() > bytes_left => {
                     let limit = TASK_FILE_BYTES_MAX >> 20;
                     let message = format!("the folder's tasks are over the limit of {limit} MiB");
-                    self.diagnostics
-                        .push(Diagnostic::error("limit-exceeded", span, message));
-                    self.shelve(whole, Content::Tasks, Definitions::default(), true);
-                    return whole;
+                    return self.give_up(Diagnostic::error("limit-exceeded", span, message), whole);
                 }
                 // A file that is cut off inside a character is half written like any other.
                 Ok(bytes) => {
@@ -106,7 +103,7 @@ impl Library<'_> {
                     files.push(self.add_companion(&path, &bytes));
                 }
                 Err(error) => {
-                    let message = format!("cannot open `{path}`: {error}");
+                    let message = format!("cannot open `{path}`: {}", describe(&error));
                     let error = Diagnostic::error("unreadable-file", span, message).subject(name);
                     self.diagnostics.push(claude_code::left_out_for(error));
                     unread.push(path);
@@ -115,13 +112,24 @@ impl Library<'_> {
         }
         let value = super::file_name(folder).to_owned();
         let (sources, warnings) = (&self.sources, &mut self.diagnostics);
-        let tasks = claude_code::read(Name { value, span }, sources, &files, &unread, warnings);
+        let read = claude_code::read(Name { value, span }, sources, &files, &unread, warnings);
+        let tasks = match read {
+            Ok(tasks) => vec![tasks],
+            Err(error) => return self.give_up(*error, whole),
+        };
         let definitions = Definitions {
-            tasks: vec![tasks],
+            tasks,
             ..Definitions::default()
         };
         self.shelve(whole, Content::Tasks, definitions, false);
         whole
+    }
+
+    /// Leaves a folder that is past a limit with no list.
+    fn give_up(&mut self, error: Diagnostic, folder: FileId) -> FileId {
+        self.diagnostics.push(error);
+        self.shelve(folder, Content::Tasks, Definitions::default(), true);
+        folder
     }
 
     /// Keeps a file that defines nothing by itself, so that it can be shown and stored in a trace.

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Flaw, FlawKind, Link, Precedence, TaskGraph, TaskId, too_many};
+use super::{Flaw, FlawKind, Link, Precedence, TaskGraph, TaskId};
 use crate::diagnostic::Diagnostic;
-use crate::limits::DEPENDENCIES_MAX;
+use crate::limits::{DEPENDENCIES_MAX, too_many};
 use crate::model::{Quirk, Relation};
 
 /// Leaves only links that block, contain or create, and only those that still matter.
@@ -41,7 +41,7 @@ pub fn lower(mut graph: TaskGraph) -> Result<TaskGraph, Box<Diagnostic>> {
             Relation::ChildrenBlock | Relation::FirstChildBlocks => {
                 expanded += children[link.from].len();
                 if expanded > DEPENDENCIES_MAX {
-                    return Err(too_many("dependencies", DEPENDENCIES_MAX, link.span));
+                    return Err(too_many("dependencies", DEPENDENCIES_MAX, link.span).into());
                 }
                 wait_for_children(&mut graph, link, &children[link.from]);
             }

@@ -221,8 +221,3 @@ impl TaskGraph {
         }
     }
 }
-
-fn too_many(what: &str, limit: usize, span: Span) -> Box<Diagnostic> {
-    let message = format!("there are more {what} than the limit of {limit}");
-    Diagnostic::error("limit-exceeded", span, message).into()
-}

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Flaw, FlawKind, GraphCounts, Link, Task, TaskGraph, TaskId, Written, too_many};
+use super::{Flaw, FlawKind, GraphCounts, Link, Task, TaskGraph, TaskId, Written};
 use crate::diagnostic::{ADVISED_MAX, Diagnostic, Severity};
-use crate::limits::{DEPENDENCIES_MAX, TASKS_MAX};
+use crate::limits::{DEPENDENCIES_MAX, TASKS_MAX, too_many};
 use crate::model::{
     DurationRange, EdgeDefinition, Export, Relation, TaskDefinition, TasksDefinition, Tracker,
 };
@@ -21,10 +21,10 @@ pub fn resolve(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<TaskGraph, Box<Diagnostic>> {
     if let Some(excess) = definition.tasks.get(TASKS_MAX) {
-        return Err(too_many("tasks", TASKS_MAX, excess.name.span));
+        return Err(too_many("tasks", TASKS_MAX, excess.name.span).into());
     }
     if let Some(excess) = definition.edges.get(DEPENDENCIES_MAX) {
-        return Err(too_many("dependencies", DEPENDENCIES_MAX, excess.span));
+        return Err(too_many("dependencies", DEPENDENCIES_MAX, excess.span).into());
     }
     let export = definition.export.as_ref();
     let mut graph = TaskGraph {

@@ -6,7 +6,7 @@ use crate::limits::DURATION_MILLIS_MAX;
 use crate::model::{
     DurationRange, Kind, Quirk, Relation, Status, TaskDefinition, TasksDefinition, Tracker,
 };
-use crate::source::Name;
+use crate::source::{BYTE_ORDER_MARK, Name};
 
 const MINUTE_MILLIS: u64 = 60_000;
 /// The types of issue that record something, and that no agent works on.
@@ -18,6 +18,8 @@ pub fn read(reader: &mut Reader, name: Name, text: &str) -> TasksDefinition {
         if reader.has_given_up() {
             break;
         }
+        // Files that were joined keep their marks.
+        let line = line.trim_start_matches(BYTE_ORDER_MARK);
         if !line.trim().is_empty()
             && let Some(row) = reader.parse(line)
             && reader.expect_object(row)
@@ -37,6 +39,7 @@ fn add_issue(reader: &mut Reader, list: &mut List, row: Json) -> Option<()> {
         state,
         kind,
         template,
+        pinned,
         assignee,
         labels,
         minutes,
@@ -49,6 +52,7 @@ fn add_issue(reader: &mut Reader, list: &mut List, row: Json) -> Option<()> {
         "status",
         "issue_type",
         "is_template",
+        "pinned",
         "assignee",
         "labels",
         "estimated_minutes",
@@ -74,7 +78,7 @@ fn add_issue(reader: &mut Reader, list: &mut List, row: Json) -> Option<()> {
         owner: reader.text(assignee),
         tags: reader.texts(labels),
         takes: millis.map(|millis| DurationRange::from_millis(millis, millis)),
-        is_work: !is_record && !template.is_true(),
+        is_work: !is_record && !template.is_true() && !pinned.is_true(),
         ..TaskDefinition::new(name)
     };
     list.add_task(reader, task);

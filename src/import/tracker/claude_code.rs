@@ -3,32 +3,42 @@
 use std::collections::BTreeSet;
 
 use super::json::{Json, Reader};
-use super::list::List;
+use super::list::{List, Tally};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::import::file_name;
+use crate::limits::json_nesting_error;
 use crate::model::{Kind, Relation, Status, TaskDefinition, TasksDefinition, Tracker};
 use crate::source::{FileId, Name, Sources};
 
 const REST_IS_CHECKED: &str = "this task is left out, as Claude Code leaves it out. If an agent \
     is writing the file at this moment, try again";
 
-/// Reads the files of a folder, in the order given. What is wrong with one file is a warning.
-/// `unread` names those that could not even be read as text.
+/// Reads the files of a folder, in the order given. What is wrong with one file is a warning,
+/// unless it is past a limit. `unread` names those that could not even be read as text.
 pub fn read(
     name: Name,
     sources: &Sources,
     files: &[FileId],
     unread: &[String],
     warnings: &mut Vec<Diagnostic>,
-) -> TasksDefinition {
+) -> Result<TasksDefinition, Box<Diagnostic>> {
     let mut all = List::new(name.clone(), Tracker::ClaudeCode).finish();
     let mut left_out: BTreeSet<_> = unread.iter().map(|path| id_of(path)).collect();
+    let mut tally = Tally::default();
     for &file in files {
         let source = &sources[file];
+        if let Some(error) = json_nesting_error(file, &source.text) {
+            return Err(error.into());
+        }
         let mut reader = Reader::new(file, &source.text);
+        reader.tally = tally;
         let mut one = List::new(name.clone(), Tracker::ClaudeCode);
         let misfit = (reader.parse(&source.text)).and_then(|row| task(&mut reader, &mut one, row));
-        if let Err(errors) = reader.finish() {
+        tally = reader.tally;
+        if let Err(mut errors) = reader.finish() {
+            if let Some(error) = errors.pop_if(|it| it.rule == "limit-exceeded") {
+                return Err(error.into());
+            }
             left_out.insert(id_of(&source.name));
             warnings.extend(errors.into_iter().next().map(left_out_for));
             continue;
@@ -41,7 +51,7 @@ pub fn read(
     // That such a blocker is missing would only echo the warning about its file.
     all.edges
         .retain(|edge| !left_out.contains(edge.from.value.as_str()));
-    all
+    Ok(all)
 }
 
 /// The warning about a file that cannot be read.

@@ -6,11 +6,13 @@ use serde::de::{self, Deserializer as _, MapAccess, SeqAccess, Visitor};
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
+use super::list::Tally;
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Name, Span};
 
 /// After so many errors the rest of a file is not read.
 const ERRORS_MAX: usize = 20;
+const CONFLICT_MARKERS: [&str; 3] = ["<<<<<<<", "=======", ">>>>>>>"];
 
 /// A value whose syntax is known to be right. One that is missing or `null` is absent.
 #[derive(Clone, Copy)]
@@ -47,6 +49,10 @@ impl<'a> Json<'a> {
     pub fn is_number(self) -> bool {
         self.text
             .starts_with(|c: char| c.is_ascii_digit() || c == '-')
+    }
+
+    pub fn is_on_one_line(self) -> bool {
+        !self.text.contains(['\n', '\r'])
     }
 
     pub fn is_true(self) -> bool {
@@ -147,9 +153,7 @@ pub struct Reader<'a> {
     text: &'a str,
     errors: Vec<Diagnostic>,
     has_given_up: bool,
-    /// In all the lists of the file, which share the limits.
-    pub tasks_read: usize,
-    pub edges_read: usize,
+    pub tally: Tally,
 }
 
 impl<'a> Reader<'a> {
@@ -159,8 +163,7 @@ impl<'a> Reader<'a> {
             text,
             errors: Vec::new(),
             has_given_up: false,
-            tasks_read: 0,
-            edges_read: 0,
+            tally: Tally::default(),
         }
     }
 
@@ -196,10 +199,8 @@ impl<'a> Reader<'a> {
     /// The one value that a part of the file holds.
     pub fn parse<'b>(&mut self, part: &'b str) -> Option<Json<'b>> {
         let value = self.parsed(part, Json::first_in(part))?;
-        self.expect_nothing(
-            &part[self.offset(value.text) - self.offset(part) + value.text.len()..],
-        );
-        Some(value)
+        let end = self.offset(value.text) - self.offset(part) + value.text.len();
+        self.expect_nothing(&part[end..]).then_some(value)
     }
 
     /// Reports it if a part of the file could not be parsed.
@@ -228,7 +229,7 @@ impl<'a> Reader<'a> {
             _ if error.is_eof() => format!("{whole} ends in the middle of its JSON"),
             split => format!("{whole} is not JSON: {}", split.map_or(&*cause, |it| it.0)),
         };
-        self.fail_at(&part[at..], message);
+        self.fail_at(&part[at..], &message);
         None
     }
 
@@ -237,24 +238,25 @@ impl<'a> Reader<'a> {
         self.expect_nothing(&self.text[self.span(value).range().end..]);
     }
 
-    fn expect_nothing(&mut self, rest: &str) {
+    fn expect_nothing(&mut self, rest: &str) -> bool {
         let rest = rest.trim_start();
         if !rest.is_empty() {
-            self.fail_at(rest, "there is more after the end of the JSON".to_owned());
+            self.fail_at(rest, "there is more after the end of the JSON");
         }
+        rest.is_empty()
     }
 
-    fn fail_at(&mut self, rest: &str, message: String) {
+    fn fail_at(&mut self, rest: &str, message: &str) {
         let at = self.offset(rest);
-        let mut error = Diagnostic::error("syntax", Span::new(self.file, at..at), message);
-        if ["<<<<<<<", "=======", ">>>>>>>"]
-            .iter()
-            .any(|it| rest.starts_with(it))
-        {
-            error.message = "the file has a merge conflict".to_owned();
-            error.help = Some("resolve it, and remove git's markers".to_owned());
+        let span = Span::new(self.file, at..at);
+        if CONFLICT_MARKERS.iter().any(|it| rest.starts_with(it)) {
+            let error = Diagnostic::error("syntax", span, "the file has a merge conflict");
+            self.fail(error.help("resolve it, and remove git's markers"));
+            // The other markers would only repeat this.
+            self.has_given_up = true;
+        } else {
+            self.fail(Diagnostic::error("syntax", span, message));
         }
-        self.fail(error);
     }
 
     /// Reports that a value is not what its field takes.

@@ -2,9 +2,34 @@
 
 use super::json::Reader;
 use crate::diagnostic::Diagnostic;
-use crate::limits::{DEPENDENCIES_MAX, TASKS_MAX};
+use crate::limits::{DEPENDENCIES_MAX, ID_BYTES_MAX, TASKS_MAX, too_many};
 use crate::model::{EdgeDefinition, Export, Relation, TaskDefinition, TasksDefinition, Tracker};
 use crate::source::{Name, Span};
+
+/// What has been read of one file or folder, whose lists share the limits.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    tasks: usize,
+    edges: usize,
+    id_bytes: usize,
+}
+
+impl Tally {
+    fn excess(self, span: Span) -> Option<Diagnostic> {
+        if self.tasks > TASKS_MAX {
+            Some(too_many("tasks", TASKS_MAX, span))
+        } else if self.edges > DEPENDENCIES_MAX {
+            Some(too_many("dependencies", DEPENDENCIES_MAX, span))
+        } else if self.id_bytes > ID_BYTES_MAX {
+            let limit = ID_BYTES_MAX >> 20;
+            let message =
+                format!("the ids, counted at each use, are over the limit of {limit} MiB");
+            Some(Diagnostic::error("limit-exceeded", span, message).help("use shorter ids"))
+        } else {
+            None
+        }
+    }
+}
 
 pub struct List {
     name: Name,
@@ -32,11 +57,11 @@ impl List {
     }
 
     pub fn add_task(&mut self, reader: &mut Reader, task: TaskDefinition) {
-        reader.tasks_read += 1;
-        if reader.tasks_read <= TASKS_MAX {
-            self.tasks.push(task);
-        } else {
-            reader.fail(too_many("tasks", TASKS_MAX, task.name.span));
+        reader.tally.tasks += 1;
+        reader.tally.id_bytes += task.name.value.len();
+        match reader.tally.excess(task.name.span) {
+            Some(error) => reader.fail(error),
+            None => self.tasks.push(task),
         }
     }
 
@@ -48,16 +73,16 @@ impl List {
         } else {
             from.span
         };
-        reader.edges_read += 1;
-        if reader.edges_read <= DEPENDENCIES_MAX {
-            self.edges.push(EdgeDefinition {
+        reader.tally.edges += 1;
+        reader.tally.id_bytes += from.value.len() + to.value.len();
+        match reader.tally.excess(span) {
+            Some(error) => reader.fail(error),
+            None => self.edges.push(EdgeDefinition {
                 relation,
                 from,
                 to,
                 span,
-            });
-        } else {
-            reader.fail(too_many("dependencies", DEPENDENCIES_MAX, span));
+            }),
         }
     }
 
@@ -70,9 +95,4 @@ impl List {
             export: Some(self.export),
         }
     }
-}
-
-fn too_many(what: &str, limit: usize, span: Span) -> Diagnostic {
-    let message = format!("there are more {what} than the limit of {limit}");
-    Diagnostic::error("limit-exceeded", span, message)
 }

@@ -12,19 +12,20 @@ pub use self::taskmaster::current_tag;
 use self::json::{Json, Reader};
 use crate::diagnostic::Diagnostic;
 use crate::model::{TasksDefinition, Tracker};
-use crate::source::Name;
+use crate::source::{BYTE_ORDER_MARK, Name};
 
 const FORMATS: &str = "it reads a Claude Code task folder, the `issues.jsonl` of beads, the \
     `tasks.json` of Taskmaster, and a task-graph-mcp snapshot";
 
 /// The tracker that wrote a text, judged by its first JSON value.
 pub fn recognise(text: &str) -> Option<Tracker> {
-    tracker_of(Json::first_in(text.trim_start_matches('\u{feff}')).ok()?)
+    tracker_of(Json::first_in(text.trim_start_matches(BYTE_ORDER_MARK)).ok()?)
 }
 
 fn tracker_of(first: Json) -> Option<Tracker> {
     let [
         tables,
+        version,
         tasks,
         id,
         subject,
@@ -36,6 +37,7 @@ fn tracker_of(first: Json) -> Option<Tracker> {
         dependencies,
     ] = first.fields([
         "tables",
+        "schema_version",
         "tasks",
         "id",
         "subject",
@@ -48,10 +50,15 @@ fn tracker_of(first: Json) -> Option<Tracker> {
     ]);
     let has_id = id.is_present() && !id.is_object();
     let any = |fields: &[Json]| fields.iter().any(|field| field.is_present());
-    if tables.is_present() {
-        Some(Tracker::TaskGraphMcp)
-    } else if tasks.is_list() {
+    if tasks.is_list() {
         Some(Tracker::Taskmaster)
+    } else if tables.is_present() {
+        let is_a_tag = !version.is_present() && taskmaster::has_a_tag_called_tables(first);
+        Some(if is_a_tag {
+            Tracker::Taskmaster
+        } else {
+            Tracker::TaskGraphMcp
+        })
     } else if has_id && any(&[subject, blocked_by]) {
         Some(Tracker::ClaudeCode)
     } else if any(&[schema, row_type]) || has_id && any(&[title, status, dependencies]) {
@@ -71,7 +78,13 @@ pub fn read(name: Name, text: &str) -> Result<Vec<TasksDefinition>, Vec<Diagnost
 fn lists(reader: &mut Reader, name: Name, text: &str) -> Option<Vec<TasksDefinition>> {
     let first = reader.parsed(text, Json::first_in(text))?;
     let (message, help) = match tracker_of(first) {
-        Some(Tracker::Beads) => return Some(vec![beads::read(reader, name, text)]),
+        Some(Tracker::Beads) if first.is_on_one_line() => {
+            return Some(vec![beads::read(reader, name, text)]);
+        }
+        Some(Tracker::Beads) => (
+            "this looks like an issue of beads, but it is spread over several lines",
+            "put each issue on one line, as `bd export` and `jq -c .` do",
+        ),
         Some(Tracker::Taskmaster) => {
             reader.expect_end(first);
             return Some(taskmaster::read(reader, &name, first));

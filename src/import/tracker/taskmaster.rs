@@ -19,6 +19,17 @@ pub fn has_tags(file: Json) -> bool {
     has_tags
 }
 
+/// Tells such a tag from a snapshot's `tables`, which holds `tasks` too.
+pub fn has_a_tag_called_tables(file: Json) -> bool {
+    let (mut tags, mut has_metadata) = (0, false);
+    file.entries(&mut |_, tag| {
+        let [tasks, metadata] = tag.fields(["tasks", "metadata"]);
+        tags += usize::from(tasks.is_list());
+        has_metadata |= tasks.is_list() && metadata.is_present();
+    });
+    tags > 1 || has_metadata
+}
+
 fn tasks_of(holder: Json) -> Json {
     let [tasks] = holder.fields(["tasks"]);
     tasks
@@ -127,7 +138,9 @@ fn follow_parent(task: &mut TaskDefinition, parent: &TaskDefinition) {
         (&parent.status, parent.quirk()),
         (None, _) | (_, Some(Quirk::OpensChildren))
     );
-    if parent.kind() == Some(Kind::Dropped) && !task.is_finished() {
+    let is_dropped = parent.kind() == Some(Kind::Dropped) && !task.is_finished();
+    let is_shelved = parent.quirk() == Some(Quirk::Shelved) && task.status.is_none();
+    if is_dropped || is_shelved {
         task.status.clone_from(&parent.status);
     } else if !can_open && task.status.is_none() {
         task.status = Some(Status {

@@ -4,7 +4,7 @@ use crate::compile::EventId;
 use crate::diagnostic::Severity;
 use crate::lint::Rule;
 use crate::lint::tasks::Context;
-use crate::model::Kind;
+use crate::model::{Kind, Tracker};
 
 pub const RULE: Rule = Rule {
     name: "orphaned-claim",
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
     manual: r#"
 An agent that crashes keeps its tasks, and no other agent takes them. A task list does not say who
 is still running, so name those agents with `--alive`. A task that was assigned to another and not
-yet started is a warning.
+yet started is a warning, except in Claude Code, which refuses every other claim on it.
 
 ```jsonl
 {"id": "app-1", "title": "Build", "status": "in_progress", "assignee": "worker-2"}
@@ -34,12 +34,14 @@ pub fn check(context: &mut Context<'_>) {
         return;
     };
     let alive: BTreeSet<_> = alive.iter().map(|name| name.trim()).collect();
+    let is_reserved = context.graph.written.tracker == Some(Tracker::ClaudeCode);
     for (id, task) in context.unfinished().filter(|(_, task)| task.is_work) {
         let Some(holder) = task.owner.as_ref().filter(|it| !alive.contains(it.trim())) else {
             continue;
         };
         let (severity, verb) = match task.kind() {
             Some(Kind::Active) => (Severity::Error, "held by"),
+            _ if is_reserved => (Severity::Error, "assigned to"),
             _ => (Severity::Warning, "assigned to"),
         };
         let name = context.name(id);

@@ -18,6 +18,7 @@ pub struct Summary {
     pub graph: GraphCounts,
     pub standing: Standing,
     pub ready: Vec<String>,
+    pub on_hold: Vec<String>,
     /// The chain of work that takes longest, among the tasks that can finish.
     pub critical_path: Vec<String>,
     /// Absent if no task has an estimate, when each is taken to last as long as any other.
@@ -48,7 +49,7 @@ pub struct Standing {
 impl Summary {
     pub(super) fn new(graph: &TaskGraph, precedence: &Precedence, stopped: &[EventId]) -> Self {
         let can_happen = can_happen(precedence, stopped);
-        let (standing, ready) = standing(graph, precedence, &can_happen);
+        let (standing, ready, on_hold) = standing(graph, precedence, &can_happen);
         // A parent rolls up when its last child finishes.
         let is_worked_on = |task: TaskId| {
             let children = &graph.tasks[task].children;
@@ -87,6 +88,7 @@ impl Summary {
             graph: graph.written.counts,
             standing,
             ready: names(&ready),
+            on_hold: names(&on_hold),
             critical_path: names(&path),
             critical_path_s: median.map(|_| seconds(millis.sum())),
             useful_team: schedule.most_at_once(&worked),
@@ -112,12 +114,12 @@ fn can_happen(precedence: &Precedence, stopped: &[EventId]) -> Table<EventId, bo
     can_happen
 }
 
-/// The counts, and the tasks that are ready.
+/// The counts, and the tasks that are ready and on hold.
 fn standing(
     graph: &TaskGraph,
     precedence: &Precedence,
     can_happen: &Table<EventId, bool>,
-) -> (Standing, Vec<TaskId>) {
+) -> (Standing, Vec<TaskId>, Vec<TaskId>) {
     let mut has_to_wait = graph.tasks.map(|task| task.creator.is_some());
     let mut awaits_work = precedence.table(false);
     for &event in &precedence.order {
@@ -126,7 +128,7 @@ fn standing(
         }
         has_to_wait[event.task()] |= awaits_work[event];
     }
-    let (mut standing, mut ready) = (Standing::default(), Vec::new());
+    let (mut standing, mut ready, mut on_hold) = (Standing::default(), Vec::new(), Vec::new());
     for (id, task) in graph.tasks.entries() {
         let task = &task.definition;
         *if task.is_finished() {
@@ -138,6 +140,7 @@ fn standing(
         } else if task.kind() == Some(Kind::Active) {
             &mut standing.in_progress
         } else if is_on_hold(task) {
+            on_hold.push(id);
             &mut standing.on_hold
         } else if has_to_wait[id] {
             &mut standing.waiting
@@ -146,7 +149,7 @@ fn standing(
             &mut standing.ready
         } += 1;
     }
-    (standing, ready)
+    (standing, ready, on_hold)
 }
 
 fn is_on_hold(task: &TaskDefinition) -> bool {

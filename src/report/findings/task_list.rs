@@ -9,13 +9,22 @@ use crate::report::{counted, plain};
 const NAMES_WIDTH_MAX: usize = 48;
 
 pub fn task_list(summary: &Summary) -> String {
-    let mut rows = vec![("tasks", standing(summary)), ("ready", ready(summary))];
+    let mut rows = vec![
+        ("tasks", standing(summary)),
+        ("ready", listed(&summary.ready)),
+    ];
+    if !summary.on_hold.is_empty() {
+        rows.push(("on hold", listed(&summary.on_hold)));
+    }
     if !summary.critical_path.is_empty() {
-        let team = counted(summary.useful_team, "agent");
+        let team = match summary.useful_team {
+            1 => "1 agent".to_owned(),
+            most => format!("up to {}", counted(most, "agent")),
+        };
         rows.push(("critical path", critical_path(summary)));
         rows.push((
             "useful team",
-            format!("up to {team}: more would not finish sooner"),
+            format!("{team}: more would not finish sooner"),
         ));
         rows.extend(assumption(summary).map(|text| ("assumed", text)));
         if summary.standing.on_hold > 0 {
@@ -86,9 +95,9 @@ fn first_names(tasks: &[String], gap: usize) -> Vec<String> {
         .collect()
 }
 
-fn ready(summary: &Summary) -> String {
-    let shown = first_names(&summary.ready, 2);
-    match summary.ready.len() - shown.len() {
+fn listed(tasks: &[String]) -> String {
+    let shown = first_names(tasks, 2);
+    match tasks.len() - shown.len() {
         _ if shown.is_empty() => "nothing".to_owned(),
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

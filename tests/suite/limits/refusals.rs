@@ -21,6 +21,29 @@ fn a_yaml_alias_bomb() {
 #[test]
 fn a_gzip_bomb() {
     assert_refused("bomb.json.gz", gzip_of(b' ', 2_000), "limit of 256 MiB");
+    let folder = Folder::new().with("bomb", gzip_of(b' ', 257));
+    let report = run_capped(&folder, "check bomb --format json").json();
+    assert_eq!(report["diagnostics"][0]["rule"], "limit-exceeded");
+}
+
+#[test]
+fn a_long_id_that_every_subtask_repeats() {
+    let (id, subtasks) = ("x".repeat(100_000), vec!["{}"; 100_000].join(","));
+    let text = format!(r#"{{"tasks":[{{"id":"{id}","subtasks":[{subtasks}]}}]}}"#);
+    let output = run_capped(&Folder::new().with("t.json", text), "check t.json");
+    assert_brief("check", &output, 1, "limit of 256 MiB");
+}
+
+#[test]
+fn a_deep_task_in_a_folder() {
+    let task = format!(
+        r#"{{"id":"1","subject":"","metadata":{}}}"#,
+        nested("[", "]")
+    );
+    let folder = Folder::new().with("list/1.json", task);
+    for arguments in ["check list", "simulate --tasks list"] {
+        assert_brief(arguments, &run_capped(&folder, arguments), 1, "limit of 64");
+    }
 }
 
 #[test]

@@ -33,6 +33,33 @@ fn the_format_is_known_by_content_however_the_file_was_saved() {
 }
 
 #[test]
+fn a_file_with_no_telling_name_is_read_to_its_end() {
+    let [first, last] = ["a", "b"].map(|id| issue(id, "open", &[]));
+    let text = format!("{first}{}\n{last}", " ".repeat(8 << 20));
+    let report = check(&Folder::new().with("plan", text), "plan");
+    assert_eq!(ready(&report), &json!(["a", "b"]));
+}
+
+#[test]
+fn joined_files_keep_their_byte_order_marks() {
+    let lines = ["a", "b"].map(|id| format!("\u{feff}{}\n", issue(id, "open", &[])));
+    let report = check(&Folder::new().with("issues.jsonl", lines.concat()), ".");
+    assert_eq!(ready(&report), &json!(["a", "b"]));
+}
+
+#[test]
+fn a_tag_called_tables_makes_no_snapshot() {
+    let tasks = json!([{ "id": 1 }, { "id": 2, "dependencies": [1] }]);
+    for file in [
+        json!({ "tables": { "tasks": tasks, "metadata": {} } }),
+        json!({ "tables": { "tasks": tasks }, "master": { "tasks": [] } }),
+    ] {
+        let report = check(&Folder::new().with("tasks.json", file.to_string()), ".");
+        assert_eq!(counts(&report), [2, 1, 0], "{file}");
+    }
+}
+
+#[test]
 fn ids_may_be_numbers_or_text() {
     let tasks = json!({ "tasks": [
         { "id": 1, "status": "Done" },
@@ -77,9 +104,10 @@ fn beads_has_its_own_rule_for_what_is_ready() {
         issue("shut", "closed", &[("blocks", "child")]),
         issue("freed", "open", &[("parent-child", "shut")]),
         json!({ "id": "note", "issue_type": "message" }),
+        json!({ "id": "marker", "pinned": true }),
     ]);
     let report = check(&folder, "issues.jsonl");
-    assert_eq!((counts(&report), findings(&report)), ([11, 5, 4], vec![]));
+    assert_eq!((counts(&report), findings(&report)), ([12, 5, 4], vec![]));
     assert_eq!(ready(&report), &json!(["child", "any", "freed"]));
 }
 
@@ -188,7 +216,7 @@ fn a_refusal_names_its_cause_and_line() {
     let first = issue("a", "open", &[]);
     for (text, line, cause) in [
         (
-            format!("{first}\n<<<<<<< HEAD\n{first}"),
+            format!("{first}\n<<<<<<< HEAD\n{first}\n=======\n>>>>>>> other"),
             2,
             "merge conflict",
         ),
@@ -199,6 +227,8 @@ fn a_refusal_names_its_cause_and_line() {
         ),
         (format!("{first}\n{first} {first}"), 2, "more after the end"),
         (format!("{first}\n{{\"title\": \"x\"}}"), 2, "has no `id`"),
+        (format!("{first:#}"), 1, "spread over several lines"),
+        (format!("{first}\n\"id\": 7"), 2, "more after the end"),
         (format!("{first}\n7"), 2, "must be an object"),
         (
             "{\"tasks\": [\n{\"id\": 1, \"dependencies\": \"2\"}]}".to_owned(),
@@ -216,6 +246,7 @@ fn a_refusal_names_its_cause_and_line() {
             .with("t.json", &text)
             .run("check t.json --format json");
         let report = output.json();
+        assert_eq!(findings(&report).len(), 1, "{text}");
         let error = &report["diagnostics"][0];
         assert!(
             error["message"].as_str().unwrap().contains(cause),

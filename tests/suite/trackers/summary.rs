@@ -60,6 +60,27 @@ fn each_task_is_counted_once_and_from_scratch_forgets_progress() {
 }
 
 #[test]
+fn the_tasks_on_hold_are_named() {
+    let folder = beads([
+        issue("a", "blocked", &[]),
+        issue("b", "open", &[("blocks", "a")]),
+    ]);
+    assert_eq!(
+        check(&folder, ".")["task_lists"][0]["on_hold"],
+        json!(["a"])
+    );
+    let text = folder.run("check .").stdout;
+    assert!(text.contains("  on hold        a\n"), "{text}");
+}
+
+#[test]
+fn says_that_from_scratch_leaves_no_holder_to_judge() {
+    let folder = beads([issue("a", "in_progress", &[])]);
+    let text = folder.run("check . --from-scratch --alive lead").stdout;
+    assert!(text.contains("`--alive` judges nothing"), "{text}");
+}
+
+#[test]
 fn a_task_id_cannot_drive_the_terminal() {
     let text = beads([
         issue("a\u{1b}[2J", "open", &[]),
