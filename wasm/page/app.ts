@@ -4,8 +4,9 @@ import type * as Json from "../pkg/json";
 import type { Analysis } from "./engine/analysis";
 import { Engine } from "./engine/client";
 import { Cell } from "./state/cell";
+import { type Choice, afterEdit, ownChoices } from "./state/choices";
 import { type Input, inputOf, isSameInput } from "./state/input";
-import type { Workspace } from "./state/workspace";
+import type { SourceFile, Workspace } from "./state/workspace";
 import { messageOf } from "./words";
 
 const TYPING_PAUSE_MILLIS = 150;
@@ -16,6 +17,11 @@ export interface Notice {
   action?: { label: string; run: () => void };
 }
 
+export interface Revealed extends Json.Place {
+  /** The editor scrolls there, and the visitor stays where they are. */
+  keepsFocus?: boolean;
+}
+
 export class App {
   /** For work that is over at once. Long work gets an engine of its own, which can be stopped. */
   readonly engine = new Engine();
@@ -24,7 +30,12 @@ export class App {
   readonly analysis = new Cell<(Analysis & { input: Input }) | undefined>(undefined);
   readonly notice = new Cell<Notice | undefined>(undefined);
   /** The place that the editor was last asked to show. */
-  readonly revealed = new Cell<Json.Place | undefined>(undefined);
+  readonly revealed = new Cell<Revealed | undefined>(undefined);
+  /** The files as the last keystroke left them. */
+  private typed: readonly SourceFile[] | undefined;
+  /** The definitions that the setup last followed. */
+  private choices: Choice[] | undefined;
+  private isAnalysing = false;
 
   constructor(workspace: Workspace) {
     this.workspace = new Cell(workspace);
@@ -32,13 +43,19 @@ export class App {
     this.workspace.watch((now, before) => {
       if (before && isSameInput(inputOf(now), inputOf(before))) return;
       clearTimeout(timer);
-      const isTyping = before && now.files !== before.files;
+      const isTyping = now.files === this.typed && now.files !== before?.files;
       timer = setTimeout(() => void this.analyse(), isTyping ? TYPING_PAUSE_MILLIS : 0);
     });
   }
 
   change(changes: Partial<Workspace>): void {
     this.workspace.set({ ...this.workspace.value, ...changes });
+  }
+
+  edit(edited: SourceFile): void {
+    const { files } = this.workspace.value;
+    this.typed = files.map((file) => (file.name === edited.name ? edited : file));
+    this.change({ files: this.typed, open: edited.name });
   }
 
   /** Makes a change that loses text, and offers to take it back. */
@@ -64,14 +81,31 @@ export class App {
     this.notice.set({ text: messageOf(error), isError: true });
   }
 
+  /** One at a time, so that typing in a large file builds up no queue. */
   private async analyse(): Promise<void> {
+    if (this.isAnalysing) return;
+    this.isAnalysing = true;
     const input = inputOf(this.workspace.value);
+    const isCurrent = () => isSameInput(input, inputOf(this.workspace.value));
     try {
       const analysis = await this.engine.call("analyse", input);
-      if (isSameInput(input, inputOf(this.workspace.value)))
-        this.analysis.set({ ...analysis, input });
+      if (isCurrent()) this.follow(analysis);
+      if (isCurrent()) this.analysis.set({ ...analysis, input });
     } catch (error) {
       this.complain(error);
     }
+    this.isAnalysing = false;
+    if (!isCurrent()) await this.analyse();
+  }
+
+  /** Points the setup at what was typed or pasted. Broken text may hide a definition, so it waits. */
+  private follow({ outline, diagnostics }: Analysis): void {
+    const [workspace, before] = [this.workspace.value, this.choices];
+    const isTyped = workspace.files === this.typed;
+    const isBroken = diagnostics.some((it) => it.rule === "syntax" && it.file === workspace.open);
+    if (isTyped && isBroken) return;
+    this.choices = ownChoices(outline);
+    const followed = isTyped && before ? afterEdit(workspace, before, this.choices) : workspace;
+    if (followed !== workspace) this.workspace.set(followed);
   }
 }

@@ -13,6 +13,7 @@ export const ICONS = {
   lock: "M5.5 7V5a2.5 2.5 0 0 1 5 0v2M4 7h8v6H4z",
   more: "M2 5h6m4 0h2M2 11h2m4 0h6M8 5a2 2 0 1 0 4 0a2 2 0 1 0-4 0M4 11a2 2 0 1 0 4 0a2 2 0 1 0-4 0",
   start: "M11.5 3.5 7 8l4.5 4.5M4 3.5v9",
+  subtract: "M3 8h10",
   unsure: "M8 3.5v5.5M8 12.2v.3",
 };
 

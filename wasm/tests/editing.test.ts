@@ -59,6 +59,13 @@ visit("overlays switch on and off, and a click on a gate opens its source", asyn
   await see(page.locator(".cm-activeLine"), "gate entering any done requires commit");
 });
 
+visit("the diagram can be enlarged", async (page) => {
+  const width = async () => (await page.locator(".machine").boundingBox())?.width ?? 0;
+  const before = await width();
+  await press(page, "Zoom in");
+  assert.ok((await width()) > 1.2 * before);
+});
+
 const MARKUP = "<img src=x onerror=alert(1)>";
 
 visit("markup in names and prompts stays text", async (page) => {
@@ -115,6 +122,8 @@ visit(
         .waitFor();
       assert.equal(await overhang(), 0, view);
     }
+    await press(page, "More settings");
+    await page.getByLabel("Protocol").waitFor();
     await run(page, "Simulate");
     await see(page, "exclusive-claim is violated");
     assert.equal(await overhang(), 0);

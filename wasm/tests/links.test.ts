@@ -67,6 +67,31 @@ visit("edits survive a reload, and the opening of a link here or in another tab"
   await see(page, "# mine");
 });
 
+visit("two tabs that start on the same work do not overwrite each other", async (page) => {
+  await write(page, "# both");
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await see(other, "No findings");
+  await write(page, " and mine");
+  await other.waitForFunction(() => JSON.stringify(localStorage).includes("and mine"));
+  await openTab(other, "Gallery");
+  await page.reload();
+  await write(page, "");
+  await see(page, "# both and mine");
+});
+
+visit("a link that is opened twice is kept once", async (page) => {
+  const link = await shareLink(page);
+  await write(page, "# mine");
+  for (let time = 0; time < 2; time++) {
+    await page.goto(link);
+    await see(page, "Opened a shared link.");
+    await press(page, "Dismiss");
+  }
+  await press(page, "Your work");
+  assert.equal(await page.locator(".shelf li").count(), 2);
+});
+
 visit("a damaged or oversized link gets a clear message, and loses no edits", async (page) => {
   const [home = "", fragment = ""] = (await shareLink(page)).split("#");
   const packed = (text: string) => `v1.${gzipSync(text).toString("base64url")}`;

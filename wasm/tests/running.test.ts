@@ -86,6 +86,23 @@ visit("a wrong setting gets its message", async (page) => {
   await see(page, /did you mean crash/);
 });
 
+visit("a click on the timeline goes to that step", async (page) => {
+  await run(page, "Verify");
+  await page.locator(".verb").getByText("reads").first().click();
+  await see(page.locator(".narration"), /worker-1 reads/);
+});
+
+visit(
+  "the gallery keeps a case with its variants, and opens the chosen one's source",
+  async (page) => {
+    await openTab(page, "Gallery");
+    await page.getByLabel("Filter the scenarios").fill("short-timeout");
+    assert.equal(await page.locator(".gallery button").count(), 3);
+    await press(page, /^file-handoff-no-marker /);
+    await see(page.locator(".cm-activeLine"), "scenario file-handoff-no-marker");
+  },
+);
+
 visit("compare draws its charts", async (page) => {
   await run(page, "Compare");
   await see(page.frameLocator("iframe").locator(".chart").first(), "reviewed");

@@ -1,5 +1,6 @@
 // Task lists from Claude Code, beads and Taskmaster.
 
+import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { choose, drop, enter, press, run, see } from "./support/actions";
@@ -12,7 +13,7 @@ function example(name: string): string {
 visit("a beads file gets its findings and its outlook", async (page) => {
   await drop(page, { "issues.jsonl": readFileSync(example("issues.jsonl")) });
   await see(page.locator(".finding.error"), /circle through a parent/);
-  await see(page, /^issues.jsonl: 1 ready, 4 stuck/);
+  await see(page, /^issues.jsonl: .*1 ready, .*4 stuck/);
 });
 
 visit("Claude Code's files are one list, of which one may be half written", async (page) => {
@@ -25,14 +26,27 @@ visit("Claude Code's files are one list, of which one may be half written", asyn
   await see(page.locator("dd"), /5 tasks with no estimate, assumed to take/);
 });
 
-visit("a folder from the disk can be dropped", async (page) => {
+visit("a folder from the disk is one tab, and is removed as a whole", async (page) => {
   // Only a drop that the browser itself makes can hold a folder.
   const browser = await page.context().newCDPSession(page);
   const data = { items: [], files: [example("claude-code")], dragOperationsMask: 1 };
   await see(page, "No findings");
   for (const type of ["dragEnter", "dragOver", "drop"] as const)
     await browser.send("Input.dispatchDragEvent", { type, x: 200, y: 300, data });
-  await see(page, /^claude-code: 1 ready, 0 stuck/);
+  await see(page, /^claude-code: .*1 ready/);
+  assert.equal(await page.locator(".file").count(), 2);
+  await choose(page, "File of the folder", "claude-code/3.json");
+  await see(page.locator(".cm-content"), '"id": "3"');
+  await press(page, "Remove claude-code");
+  await page.locator(".outlook").waitFor({ state: "detached" });
+  assert.equal(await page.getByLabel("Tasks", { exact: true }).inputValue(), "");
+});
+
+visit("a list with nothing left to do says that nothing was simulated", async (page) => {
+  await drop(page, { "1.json": '{"id": "1", "subject": "Ship", "status": "completed"}' });
+  await see(page, "tasks: 1 finished");
+  await run(page, "Simulate");
+  await see(page, "No agent took a step.");
 });
 
 visit("a Taskmaster file is run by tag, or from scratch", async (page) => {

@@ -4,7 +4,7 @@ import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { EditorState, type Text } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import type * as Json from "../../pkg/json";
-import type { App } from "../app";
+import type { App, Revealed } from "../app";
 import { html, prose } from "../dom";
 import type { SourceFile } from "../state/workspace";
 import { extensionsFor } from "./extensions";
@@ -45,8 +45,7 @@ export class Editor {
 
   private store(edited: SourceFile): void {
     this.shown = edited;
-    const { files } = this.app.workspace.value;
-    this.app.change({ files: files.map((file) => (file.name === edited.name ? edited : file)) });
+    this.app.edit(edited);
   }
 
   private underline(): void {
@@ -62,12 +61,14 @@ export class Editor {
     );
   }
 
-  private select({ line, column }: Json.Place): void {
+  private select({ line, column, keepsFocus }: Revealed): void {
     const anchor = offset(this.view.state.doc, line, column);
-    this.view.dispatch({
-      selection: { anchor },
-      effects: EditorView.scrollIntoView(anchor, { y: "center" }),
-    });
+    this.view.dispatch({ selection: { anchor } });
+    if (keepsFocus) {
+      this.view.scrollDOM.scrollTop = this.view.lineBlockAt(anchor).top;
+      return;
+    }
+    this.view.dispatch({ effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
     this.view.focus();
     this.element.scrollIntoView({ block: "nearest" });
   }

@@ -20,7 +20,7 @@ import { wf } from "./wf";
 /** Tab is left unbound, so that the keyboard can leave the editor. */
 export function extensionsFor(file: string): Extension {
   return [
-    isWf(file) ? wf : /\.ya?ml$/i.test(file) ? yaml() : [],
+    isWf(file) ? wf : /\.(ya?ml|json)$/i.test(file) ? yaml() : [],
     syntaxHighlighting(classHighlighter),
     lineNumbers(),
     highlightActiveLine(),

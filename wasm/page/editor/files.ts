@@ -3,7 +3,8 @@
 import type { App } from "../app";
 import { button, classes, download, fill, html } from "../dom";
 import { icon } from "../icons";
-import { isStandard, pathsOf } from "../state/input";
+import { missingFrom, ownChoices, withoutChoices } from "../state/choices";
+import { baseName, isStandard, pathOf, pathsOf, taskFolderOf } from "../state/input";
 import type { SourceFile } from "../state/workspace";
 import { openFile } from "./editor";
 
@@ -13,10 +14,9 @@ export function fileRow(app: App): HTMLElement {
   const show = () => {
     const open = openFile(app);
     const visitor = open && isStandard(open.name) ? [open] : [];
-    fill(
-      tabs,
-      ...[...app.workspace.value.files, ...visitor].map((file) => tab(app, file, file === open)),
-    );
+    const files = [...app.workspace.value.files, ...visitor];
+    const membersOf = (path: string) => files.filter(({ name }) => pathOf(name) === path);
+    fill(tabs, ...pathsOf(files).map((path) => tab(app, path, membersOf(path), open)));
     const ask = () => {
       askForName(app, tabs);
     };
@@ -26,7 +26,9 @@ export function fileRow(app: App): HTMLElement {
       tool("add", "New file", ask),
       open && saveButton(open),
     );
-    tabs.querySelector(".is-open")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    // `scrollIntoView` would move the whole page of a phone too.
+    const shown = tabs.querySelector<HTMLElement>(".is-open");
+    if (shown) tabs.scrollLeft = shown.offsetLeft + shown.offsetWidth - tabs.clientWidth;
   };
   app.workspace.watch((now, before) => {
     if (now.files !== before?.files || now.open !== before.open) show();
@@ -37,55 +39,50 @@ export function fileRow(app: App): HTMLElement {
   return html("nav", { class: "files", "aria-label": "Files" }, tabs, tools);
 }
 
-function tab(app: App, { name }: SourceFile, isOpen: boolean): HTMLElement {
-  const open = () => {
-    app.change({ open: name });
+/** A task folder has one tab, with a menu of its files. */
+function tab(app: App, path: string, members: SourceFile[], open?: SourceFile): HTMLElement {
+  const shown = members.find((file) => file === open);
+  const choose = () => {
+    app.change({ open: (shown ?? members[0])?.name ?? path });
   };
   const close = () => {
-    remove(app, name);
+    if (isStandard(path)) app.change({ open: "" });
+    else remove(app, path);
   };
   return html(
     "div",
-    { class: classes("file", { "is-open": isOpen }) },
-    button(baseName(name), open, {
-      "aria-current": isOpen && "true",
-      "data-key": name,
-      title: name,
+    { class: classes("file", { "is-open": Boolean(shown) }) },
+    button(baseName(path), choose, {
+      "aria-current": shown && "true",
+      "data-key": path,
+      title: path,
     }),
-    isStandard(name) && html("span", { class: "badge" }, "standard"),
-    isOpen && tool("bad", `${isStandard(name) ? "Close" : "Remove"} ${baseName(name)}`, close),
+    shown && taskFolderOf(shown.name) && memberMenu(app, members, shown),
+    isStandard(path) && html("span", { class: "badge" }, "standard"),
+    shown && tool("bad", `${isStandard(path) ? "Close" : "Remove"} ${baseName(path)}`, close),
   );
 }
 
-function remove(app: App, name: string): void {
-  const { files, settings, overlays, compared } = app.workspace.value;
-  if (isStandard(name)) {
-    app.change({ open: "" });
-    return;
-  }
-  // Settings that name the file, or something in it, would be left pointing at nothing.
-  const {
-    scenarios = [],
-    workflows = [],
-    overlays: known = [],
-    protocols = [],
-    task_lists = [],
-  } = app.analysis.value?.outline ?? {};
-  const own = [scenarios, workflows, known, protocols, task_lists]
-    .flat()
-    .filter((it) => it.file === name);
-  const rest = files.filter((file) => file.name !== name);
-  const left = pathsOf(rest);
-  const gone = pathsOf(files).filter((path) => !left.includes(path));
-  const stays = (argument: string) =>
-    !gone.includes(argument) && !own.some((it) => it.name === argument);
-  const changes = {
-    files: rest,
-    settings: Object.fromEntries(Object.entries(settings).filter(([, value]) => stays(value))),
-    overlays: overlays.filter(stays),
-    compared: compared.filter(stays),
-  };
-  app.changeUndoably(changes, `Removed \`${name}\`.`);
+function memberMenu(app: App, members: SourceFile[], shown: SourceFile): HTMLElement {
+  const options = members.map(({ name }) =>
+    html("option", { value: name, selected: name === shown.name }, baseName(name)),
+  );
+  const menu = html("select", { "aria-label": "File of the folder", "data-key": "/" }, ...options);
+  menu.addEventListener("change", () => {
+    app.change({ open: menu.value });
+  });
+  return menu;
+}
+
+function remove(app: App, path: string): void {
+  const [workspace, outline] = [app.workspace.value, app.analysis.value?.outline];
+  const all = outline ? ownChoices(outline) : [];
+  const gone = missingFrom(
+    all.filter(({ file }) => pathOf(file) !== path),
+    all,
+  );
+  const files = workspace.files.filter(({ name }) => pathOf(name) !== path);
+  app.changeUndoably({ ...withoutChoices(workspace, gone), files }, `Removed \`${path}\`.`);
 }
 
 function askForName(app: App, tabs: HTMLElement): void {
@@ -97,11 +94,13 @@ function askForName(app: App, tabs: HTMLElement): void {
   input.addEventListener("blur", () => {
     input.hidden = true;
   });
-  input.addEventListener("keydown", ({ key }) => {
+  input.addEventListener("keydown", (event) => {
     const name = input.value.trim().replace(/[\\/:]/g, "-");
-    if (key === "Escape") input.blur();
-    if (key === "Enter" && name)
-      add(app, { name: name.includes(".") ? name : `${name}.wf`, text: "" });
+    if (event.key === "Escape") input.blur();
+    if (event.key !== "Enter" || !name) return;
+    // The editor takes the focus, and would take the line break with it.
+    event.preventDefault();
+    add(app, { name: name.includes(".") ? name : `${name}.wf`, text: "" });
   });
   tabs.append(input);
   input.focus();
@@ -132,8 +131,4 @@ function saveButton({ name, text }: SourceFile): HTMLElement {
 
 function tool(drawing: "add" | "bad" | "download", label: string, click: () => void): HTMLElement {
   return button(icon(drawing), click, { class: "quiet square", "aria-label": label, title: label });
-}
-
-function baseName(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
 }

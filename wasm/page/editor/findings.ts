@@ -4,7 +4,7 @@ import type * as Json from "../../pkg/json";
 import type { App } from "../app";
 import { fill, html, prose } from "../dom";
 import { icon } from "../icons";
-import { counted, shortened } from "../words";
+import { counted, grouped, shortened } from "../words";
 
 const SHOWN_MAX = 100;
 const SEVERITIES = ["error", "warning", "note"] as const;
@@ -26,11 +26,11 @@ export function findingList(app: App): HTMLElement {
     fill(summary, counts.length === 0 && icon("good"), counts.join(", ") || "No findings");
     fill(
       list,
+      ...analysis.taskLists.slice(0, SHOWN_MAX).map(outlook),
       ...groups
         .flat()
         .slice(0, SHOWN_MAX)
         .map((diagnostic) => entry(app, diagnostic)),
-      ...analysis.taskLists.slice(0, SHOWN_MAX).map(outlook),
     );
   });
   return html("section", { class: "findings", "aria-label": "Findings" }, summary, list);
@@ -38,14 +38,17 @@ export function findingList(app: App): HTMLElement {
 
 function outlook(list: Json.TaskList): HTMLElement {
   const { standing, critical_path, useful_team } = list;
-  const parts = [
-    `${standing.ready} ready`,
-    `${standing.stuck} stuck`,
-    `a critical path of ${counted(critical_path.length, "task")}`,
-    `work for up to ${counted(useful_team, "agent")}`,
-  ];
+  const counts = Object.entries(standing).flatMap(([name, count]) =>
+    count > 0 ? `${grouped(count)} ${name.replace("_", " ")}` : [],
+  );
   const name = list.tag ? `${list.file}, tag ${list.tag}` : list.file;
-  return html("li", { class: "findings-summary soft" }, `${name}: ${parts.join(", ")}`);
+  const prospect = `A critical path of ${counted(critical_path.length, "task")}, and work for up to ${counted(useful_team, "agent")}`;
+  return html(
+    "li",
+    { class: "outlook" },
+    html("p", {}, html("b", {}, name), `: ${counts.join(", ") || "no tasks"}`),
+    critical_path.length > 0 && html("p", { class: "soft" }, prospect),
+  );
 }
 
 function entry(app: App, diagnostic: Json.Diagnostic): HTMLElement {

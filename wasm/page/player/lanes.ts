@@ -6,11 +6,18 @@ import { classes, html } from "../dom";
 const LANES_MAX = 16;
 /** In a longer run, only faults and violations get a mark. */
 const MARKED_STEPS_MAX = 40;
+/** In a run this short, there is room for each step's verb. */
+const LABELLED_STEPS_MAX = 12;
+
+export function nameLength(agents: Json.Agent[]): number {
+  return Math.max(0, ...agents.slice(0, LANES_MAX).map(({ name }) => name.length));
+}
 
 /** Positions run from left to right, evenly, so that a race of milliseconds takes up room. */
 export function lanes({ steps, holdings }: Json.Timeline, agents: Json.Agent[]): HTMLElement[] {
   const percent = (position: number) => `${(100 * position) / Math.max(steps.length, 1)}%`;
   const contested = contestedOf(holdings);
+  const isLabelled = steps.length <= LABELLED_STEPS_MAX;
   return agents.slice(0, LANES_MAX).map(({ name }) => {
     const track = html("div", { class: "track" });
     const rowEnds: number[] = [];
@@ -34,9 +41,18 @@ export function lanes({ steps, holdings }: Json.Timeline, agents: Json.Agent[]):
           title: step.text,
         }),
       );
+      if (isLabelled) {
+        const style = `left: ${percent(index + 1)}`;
+        track.append(html("span", { class: "verb", style }, step.text.split(/[ :,]/)[0]));
+      }
     }
     track.style.setProperty("--rows", String(Math.max(rowEnds.length, 1)));
-    return html("div", { class: "lane" }, html("span", { class: "lane-name" }, name), track);
+    return html(
+      "div",
+      { class: classes("lane", { "is-labelled": isLabelled }) },
+      html("span", { class: "lane-name" }, name),
+      track,
+    );
   });
 }
 

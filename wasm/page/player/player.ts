@@ -8,7 +8,7 @@ import { icon } from "../icons";
 import type { Input } from "../state/input";
 import { clock, counted, grouped } from "../words";
 import { type Choose, agentCards } from "./agents";
-import { lanes } from "./lanes";
+import { lanes, nameLength } from "./lanes";
 import { storeCard } from "./store";
 
 export class Player {
@@ -41,6 +41,13 @@ export class Player {
         title: label,
       });
     this.slider.addEventListener("input", () => void this.seek(this.slider.valueAsNumber));
+    this.lanes.addEventListener("click", ({ clientX }) => {
+      const track = this.lanes.querySelector(".track")?.getBoundingClientRect();
+      if (!track || clientX < track.left) return;
+      void this.seek(
+        Math.round(((clientX - track.left) / track.width) * this.timeline.steps.length),
+      );
+    });
     const controls = html(
       "div",
       { class: "controls" },
@@ -63,8 +70,8 @@ export class Player {
     return this.timeline.steps.slice(0, this.position).map(deedOf);
   }
 
-  /** Shows given steps at their end, and a simulated run at its first violation. Gives the length. */
-  async open(input: Input, script: Script): Promise<number> {
+  /** Shows given steps at their end, and a simulated run at its first violation. */
+  async open(input: Input, script: Script): Promise<Json.Timeline> {
     const asked = ++this.asked;
     const timeline = await this.app.engine.call("open", this.name, input, script);
     const position =
@@ -75,9 +82,10 @@ export class Player {
     this.timeline = timeline;
     this.slider.max = String(timeline.steps.length);
     fill(this.lanes, ...lanes(timeline, moment.agents));
+    this.element.style.setProperty("--name-length", String(nameLength(moment.agents)));
     this.moveTo(position);
     if (asked === this.asked) this.show(moment);
-    return timeline.steps.length;
+    return timeline;
   }
 
   private async seek(target: number): Promise<void> {

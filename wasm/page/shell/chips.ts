@@ -1,17 +1,18 @@
 // Definitions that can be switched on and off.
 
-import type * as Json from "../../pkg/json";
 import { button } from "../dom";
-import { argumentFor } from "../state/input";
 
-export function chip(definition: Json.Definition, isOn: boolean, toggle: () => void): HTMLElement {
-  const argument = argumentFor(definition);
-  const title = definition.description ?? undefined;
+export function chip(
+  argument: string,
+  description: string | null,
+  isOn: boolean,
+  toggle: () => void,
+): HTMLElement {
   return button(argument, toggle, {
     class: "chip",
     "aria-pressed": String(isOn),
     "data-key": argument,
-    title,
+    title: description ?? undefined,
   });
 }
 

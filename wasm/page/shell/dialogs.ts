@@ -41,7 +41,7 @@ export function showShelf(keeper: Keeper): void {
   const entry = ({ key, savedAt, workspace }: Shelved) => {
     const open = () => {
       dialog.close();
-      keeper.open(workspace, "Opened earlier work.", key);
+      keeper.open(workspace, "Opened earlier work.");
     };
     const remove = () => {
       if (!confirm("Delete this work for good?")) return;

@@ -1,10 +1,10 @@
 // Takes in the files that are dropped on the page or picked, and puts them to use.
 
-import type * as Json from "../../pkg/json";
 import type { App } from "../app";
+import { ownChoices, withChoices } from "../state/choices";
 import { TooLarge, gunzip } from "../state/gzip";
-import { NO_OVERLAY, TASK_FILE, argumentFor, inputOf, isStandard, isWf, pathsOf } from "../state/input";
-import type { SourceFile, Workspace } from "../state/workspace";
+import { TASK_FILE, baseName, inputOf, pathOf, pathsOf } from "../state/input";
+import type { SourceFile } from "../state/workspace";
 import { droppedFiles } from "./folders";
 
 const FILE_BYTES_MAX = 16 << 20;
@@ -37,22 +37,21 @@ export async function addFiles(app: App, given: File[] | Promise<File[]>): Promi
       { ...inputOf(app.workspace.value), files: added },
       paths,
     );
-    const { files, open } = app.workspace.value;
+    const { files, open, view } = app.workspace.value;
     // A task folder is replaced as a whole, so that no task of the old list stays in the new one.
-    const kept = files.filter(({ name }) => !paths.some((path) => name.startsWith(`${path}/`)));
+    const kept = files.filter(({ name }) => pathOf(name) === name || !paths.includes(pathOf(name)));
     const byName = new Map([...kept, ...added].map((file) => [file.name, file]));
+    const choices = ownChoices(outline);
+    const isDrawn = choices.some(({ kind }) => kind === "scenarios" || kind === "workflows");
     const changes = {
-      ...setupFor(outline, app.workspace.value),
+      ...withChoices(app.workspace.value, choices),
+      view: isDrawn ? "diagram" : view,
       files: [...byName.values()],
       open: added[0]?.name ?? open,
     };
     const replaced = files.filter(({ name, text }) => byName.get(name)?.text !== text);
     if (replaced.length === 0) app.change(changes);
-    else
-      app.changeUndoably(
-        changes,
-        `Replaced \`${pathsOf(replaced).join("`, `")}\`.`,
-      );
+    else app.changeUndoably(changes, `Replaced \`${pathsOf(replaced).join("`, `")}\`.`);
   } catch (error) {
     app.complain(error);
   }
@@ -64,7 +63,7 @@ async function read(file: File): Promise<SourceFile> {
     const name = file.name.replace(/\.gz$/i, "");
     const plain = name === file.name ? file : await gunzip(file, FILE_BYTES_MAX);
     // A task that is half written may end inside a character, and is only a warning.
-    const isTask = TASK_FILE.test(name.slice(name.lastIndexOf("/") + 1));
+    const isTask = TASK_FILE.test(baseName(name));
     const text = new TextDecoder("utf-8", { fatal: !isTask }).decode(await plain.arrayBuffer());
     const isLoose = TASK_FILE.test(name) && !/"(tasks|tables)"\s*:/.test(text);
     return { name: isLoose ? `${TASK_FOLDER}/${name}` : name, text };
@@ -75,38 +74,4 @@ async function read(file: File): Promise<SourceFile> {
         : "is not a file of UTF-8 text";
     throw new Error(`Nothing was added, because \`${file.name}\` ${fault}.`, { cause });
   }
-}
-
-/** The setup that shows what the new files define. */
-function setupFor(outline: Json.Outline, { settings, overlays }: Workspace): Partial<Workspace> {
-  const own = (definitions: Json.Definition[]) =>
-    definitions.filter(({ file }) => !isStandard(file));
-  const first = (definitions: Json.Definition[]) => own(definitions).map(argumentFor)[0];
-  const scenario = first(outline.scenarios);
-  if (scenario) return { settings: { scenario }, overlays: [], race: [], view: "diagram" };
-
-  const [workflow, protocol, tasks] = [
-    outline.workflows,
-    outline.protocols,
-    outline.task_lists,
-  ].map(first);
-  const chosen = { ...(protocol && { protocol }), ...(tasks && { tasks, tag: "" }) };
-  const added = own(outline.overlays).map(argumentFor);
-  if (!workflow) {
-    const others = overlays.filter((it) => it !== NO_OVERLAY && !added.includes(it));
-    return {
-      settings: { ...settings, ...chosen },
-      overlays: added.length > 0 ? [...others, ...added] : overlays,
-    };
-  }
-  // A server's overlay that came before its workflow is meant for it.
-  const kept = isWf(own(outline.workflows)[0]?.file ?? "")
-    ? []
-    : overlays.filter((it) => /\.ya?ml$/i.test(it));
-  return {
-    settings: { workflow, ...chosen },
-    overlays: [...new Set([...kept, ...added])],
-    race: [],
-    view: "diagram",
-  };
 }

@@ -38,7 +38,9 @@ async function taskFiles(folder: FileSystemDirectoryEntry): Promise<File[]> {
     });
     if (entry) return [await fileOf(entry)];
   }
-  throw new Error(`Nothing was added, because the folder \`${folder.name}\` holds no task list.`);
+  throw new Error(
+    `Nothing was added, because the folder \`${folder.name}\` holds no task list. Drop workflows and overlays as files.`,
+  );
 }
 
 async function entriesOf(folder: FileSystemDirectoryEntry): Promise<FileSystemEntry[]> {

@@ -2,13 +2,14 @@
 
 import type { App } from "../app";
 import { readFragment } from "../state/link";
-import { EXAMPLE, type Shelf, freshKey } from "../state/shelf";
+import { EXAMPLE, type Shelf } from "../state/shelf";
 import type { Workspace } from "../state/workspace";
 import { messageOf } from "../words";
 
 const UNSAVED =
   "This browser's storage is full or switched off, so these edits will not survive a reload. " +
   "Download your files, or delete some earlier work.";
+const NOT_KEPT = "What you had could not be saved: go back now to keep it.";
 
 export class Keeper {
   private isSaved = true;
@@ -26,16 +27,17 @@ export class Keeper {
   }
 
   /** Puts the present workspace aside, and offers the way back to it. */
-  open(workspace: Workspace, text: string, key = freshKey()): void {
-    const [earlier, earlierKey] = [this.app.workspace.value, this.shelf.key];
+  open(workspace: Workspace, text: string): void {
+    const earlier = this.app.workspace.value;
+    const fate = this.isSaved ? "What you had is kept under Your work." : NOT_KEPT;
     const run = () => {
-      this.open(earlier, "This is your earlier work.", earlierKey);
+      this.open(earlier, "This is your earlier work.");
     };
-    this.shelf.key = key;
+    this.shelf.turnTo(workspace);
     this.app.workspace.set(workspace);
     if (earlier !== EXAMPLE) {
-      const fate = this.isSaved ? "What you had is kept under Your work." : UNSAVED;
-      this.app.notice.set({ text: `${text} ${fate}`, action: { label: "Go back", run } });
+      const parts = [text, fate, !this.isSaved && UNSAVED].filter(Boolean);
+      this.app.notice.set({ text: parts.join(" "), action: { label: "Go back", run } });
     }
   }
 

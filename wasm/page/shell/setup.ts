@@ -4,12 +4,35 @@ import type * as Json from "../../pkg/json";
 import type { App } from "../app";
 import { button, fill, html } from "../dom";
 import { icon } from "../icons";
-import { FROM_SCRATCH, NO_OVERLAY, argumentFor, isStandard, reachable, servesOneScenario } from "../state/input";
+import {
+  FROM_SCRATCH,
+  NO_OVERLAY,
+  argumentFor,
+  isStandard,
+  reachable,
+  servesOneScenario,
+} from "../state/input";
 import type { Setting } from "../state/workspace";
 import { faultList } from "../views/report";
 import { chip, toggled } from "./chips";
 
 type Offer = (outline: Json.Outline) => HTMLElement[];
+
+const HINTS: Record<Setting, string> = {
+  scenario: "A whole setup. The other fields override it.",
+  workflow: "The states that a task goes through",
+  protocol: "How an agent claims a task",
+  tasks: "A task list, a dropped file, or a shape such as chains:3x5",
+  agents: "A number, or one for each role, as in worker=2,reviewer=1",
+  faults: "What may go wrong and how often, as in race,crash=2",
+  rules: "Whose rules the store enforces",
+  pick: "Which of the ready tasks an agent goes for",
+  step: "How long a call to the store takes",
+  work: "How long the work on a task takes",
+  poll: "How long an idle agent waits before it looks again",
+  tag: "Which list of a Taskmaster file to take",
+  start: "Whether a tracker's finished tasks stay finished",
+};
 
 export function setupForm(app: App): HTMLElement {
   const words =
@@ -18,7 +41,7 @@ export function setupForm(app: App): HTMLElement {
       all.map((word) => html("option", {}, word));
   const further = html(
     "div",
-    { class: "fields", hidden: true },
+    { class: "fields further" },
     menu(app, "rules", "Rules", words("strict", "task-graph-mcp")),
     menu(app, "pick", "Pick", words("first", "random")),
     field(app, "step", "Step"),
@@ -31,15 +54,21 @@ export function setupForm(app: App): HTMLElement {
     menu(app, "start", "Start", words(FROM_SCRATCH)),
   );
   const unfold = () => {
-    further.hidden = !further.hidden;
-    more.setAttribute("aria-expanded", String(!further.hidden));
+    more.setAttribute("aria-expanded", String(form.classList.toggle("is-unfolded")));
   };
-  const more = button(icon("more"), unfold, {
-    class: "quiet square more",
-    "aria-label": "More settings",
-    title: "More settings",
-    "aria-expanded": "false",
-  });
+  const more = html(
+    "button",
+    {
+      type: "button",
+      class: "quiet small more",
+      click: unfold,
+      "aria-label": "More settings",
+      title: "More settings",
+      "aria-expanded": "false",
+    },
+    icon("more"),
+    html("span", {}, "Settings"),
+  );
   const main = html(
     "div",
     { class: "fields" },
@@ -49,15 +78,10 @@ export function setupForm(app: App): HTMLElement {
     field(app, "tasks", "Tasks", ({ task_lists }) => reachable(task_lists).map(option)),
     field(app, "agents", "Agents"),
     field(app, "faults", "Faults", words("none", "race", "crash", "stall", "fail", "race,crash=2")),
-    more,
   );
-  return html(
-    "section",
-    { class: "setup", "aria-label": "Setup" },
-    main,
-    further,
-    overlayChips(app),
-  );
+  const switches = html("div", { class: "switches" }, overlayChips(app), more);
+  const form = html("section", { class: "setup", "aria-label": "Setup" }, main, switches, further);
+  return form;
 }
 
 function menu(app: App, name: Setting, label: string, offer: Offer): HTMLElement {
@@ -83,7 +107,7 @@ function menu(app: App, name: Setting, label: string, offer: Offer): HTMLElement
     else store(app, name, select.value);
   });
   watchSettings(app, show);
-  return html("div", { class: "field" }, html("label", { for: select.id }, label), select);
+  return labelled(name, label, select);
 }
 
 function field(app: App, name: Setting, label: string, offer?: Offer): HTMLElement {
@@ -91,6 +115,7 @@ function field(app: App, name: Setting, label: string, offer?: Offer): HTMLEleme
   const input = html("input", {
     id: `setting-${name}`,
     list: offer && suggestions.id,
+    size: 10,
     autocomplete: "off",
     spellcheck: "false",
   });
@@ -104,13 +129,12 @@ function field(app: App, name: Setting, label: string, offer?: Offer): HTMLEleme
     input.placeholder = resolved(app, name);
     if (analysis && offer) fill(suggestions, ...offer(analysis.outline));
   });
-  return html(
-    "div",
-    { class: "field" },
-    html("label", { for: input.id }, label),
-    input,
-    suggestions,
-  );
+  return labelled(name, label, input, suggestions);
+}
+
+function labelled(name: Setting, label: string, ...controls: HTMLElement[]): HTMLElement {
+  const caption = html("label", { for: `setting-${name}` }, label);
+  return html("div", { class: "field", title: HINTS[name] }, caption, ...controls);
 }
 
 function overlayChips(app: App): HTMLElement {
@@ -123,9 +147,11 @@ function overlayChips(app: App): HTMLElement {
     const offered = reachable(analysis?.outline.overlays ?? []).filter(
       (it) => !servesOneScenario(it) || isOn(it) || it.file === app.workspace.value.open,
     );
-    const all = offered.map((overlay) =>
-      chip(overlay, isOn(overlay), () => {
-        const rest = toggled(applied, argumentFor(overlay));
+    const descriptions = new Map(offered.map((it) => [argumentFor(it), it.description]));
+    // One that is on and is defined nowhere needs a chip too, or it could not be switched off.
+    const all = [...new Set([...descriptions.keys(), ...applied])].map((overlay) =>
+      chip(overlay, descriptions.get(overlay) ?? null, applied.includes(overlay), () => {
+        const rest = toggled(applied, overlay);
         app.change({ overlays: rest.length > 0 ? rest : [NO_OVERLAY] });
       }),
     );

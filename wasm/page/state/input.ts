@@ -34,13 +34,23 @@ export function isSameInput(one: Input, other: Input): boolean {
   return one.files === other.files && JSON.stringify(one.request) === JSON.stringify(other.request);
 }
 
-/** What stands for each file in a command. The files in a task folder are read as one. */
+/** The Claude Code folder that holds the file, if it is one task of such a list. */
+export function taskFolderOf(file: string): string | undefined {
+  const cut = file.lastIndexOf("/");
+  return cut > 0 && TASK_FILE.test(baseName(file)) ? file.slice(0, cut) : undefined;
+}
+
+/** What stands for a file in a command. The files in a task folder are read as one. */
+export function pathOf(file: string): string {
+  return taskFolderOf(file) ?? file;
+}
+
 export function pathsOf(files: readonly SourceFile[]): string[] {
-  const paths = files.map(({ name }) => {
-    const cut = name.lastIndexOf("/");
-    return cut > 0 && TASK_FILE.test(name.slice(cut + 1)) ? name.slice(0, cut) : name;
-  });
-  return [...new Set(paths)];
+  return [...new Set(files.map(({ name }) => pathOf(name)))];
+}
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
 }
 
 export function isWf(file: string): boolean {

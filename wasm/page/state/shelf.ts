@@ -27,19 +27,32 @@ export interface Shelved {
 export class Shelf {
   /** Where `save` puts a workspace. */
   key = freshKey();
+  /** When the entry under that key was saved, as far as this tab knows. */
+  private savedAt: number | undefined;
 
   /** What this tab last had, or else the latest work, or else the example. */
   resume(): Workspace {
     const all = this.all();
     const shelved = all.find(({ key }) => key === sessionStorage.getItem(TAB_KEY)) ?? all[0];
     if (!shelved) return EXAMPLE;
-    this.key = shelved.key;
+    [this.key, this.savedAt] = [shelved.key, shelved.savedAt];
     return shelved.workspace;
+  }
+
+  /** Moves to the entry that holds just this workspace, or else to a new one. */
+  turnTo(workspace: Workspace): void {
+    const wanted = JSON.stringify(readWorkspace(workspace));
+    const same = this.all().find((it) => JSON.stringify(it.workspace) === wanted);
+    [this.key, this.savedAt] = [same?.key ?? freshKey(), same?.savedAt];
   }
 
   /** Throws if the storage is full or switched off. */
   save(workspace: Workspace): void {
-    localStorage.setItem(this.key, JSON.stringify({ ...workspace, savedAt: Date.now() }));
+    // If another tab has saved here since, each goes on in an entry of its own.
+    if (read(this.key).some(({ savedAt }) => savedAt !== this.savedAt)) this.key = freshKey();
+    const savedAt = Date.now();
+    localStorage.setItem(this.key, JSON.stringify({ ...workspace, savedAt }));
+    this.savedAt = savedAt;
     sessionStorage.setItem(TAB_KEY, this.key);
   }
 
@@ -59,7 +72,7 @@ export class Shelf {
   }
 }
 
-export function freshKey(): string {
+function freshKey(): string {
   return KEY_PREFIX + crypto.getRandomValues(new Uint32Array(2)).join("-");
 }
 

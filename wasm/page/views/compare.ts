@@ -8,6 +8,12 @@ import { jobView } from "./job";
 import { numberField, optionField } from "./options";
 import { jsonButton } from "./report";
 
+/** The report is set as a page of its own, and here it is a part of one. */
+const EMBEDDED_STYLE = `
+  body { padding: 0; font-size: 0.875rem }
+  h1 { margin-top: 0; font-size: 1rem }
+  h2 { margin-top: 1.25rem; font-size: 0.875rem }`;
+
 export function compareView(app: App): HTMLElement {
   const runs = numberField(app, "compareRuns", "Runs of each", 200);
   const chips = html("div", {
@@ -22,9 +28,12 @@ export function compareView(app: App): HTMLElement {
     return compared.length > 0 ? [...compared] : known().map(argumentFor);
   };
   const showChips = () => {
-    const all = known().map((definition) =>
-      chip(definition, chosen().includes(argumentFor(definition)), () => {
-        app.change({ compared: toggled(chosen(), argumentFor(definition)) });
+    const descriptions = new Map(known().map((it) => [argumentFor(it), it.description]));
+    const all = [...new Set([...descriptions.keys(), ...chosen()])].map((workflow) =>
+      chip(workflow, descriptions.get(workflow) ?? null, chosen().includes(workflow), () => {
+        // The last one stays on, because an empty list stands for all.
+        const compared = toggled(chosen(), workflow);
+        if (compared.length > 0) app.change({ compared });
       }),
     );
     fill(chips, ...all);
@@ -66,8 +75,9 @@ function frame(page: string): HTMLElement {
   frame.addEventListener("load", () => {
     const root = frame.contentDocument?.documentElement;
     if (!root) return;
+    root.append(html("style", {}, EMBEDDED_STYLE));
     new ResizeObserver(() => {
-      frame.style.height = `${root.offsetHeight + 2}px`;
+      frame.style.height = `${root.offsetHeight + 1}px`;
     }).observe(root);
   });
   return frame;

@@ -6,6 +6,7 @@ import { draw } from "../diagram/draw";
 import { figureOf, gateSentence } from "../diagram/figure";
 import { layOut, scaleToFit } from "../diagram/layout";
 import { button, fill, html, prose } from "../dom";
+import { icon } from "../icons";
 import { grouped } from "../words";
 
 /** Past this many states and exits, a drawing takes too long to make and cannot be read. */
@@ -13,6 +14,8 @@ const PARTS_MAX = 500;
 /** A diagram that would have to be smaller than this scrolls instead. */
 const SCALE_MIN = 0.62;
 const SCALE_MAX = 1.2;
+const ZOOM_STEP = 1.25;
+const ZOOM_STEPS_MAX = 4;
 const LEGEND = {
   waiting: "waiting",
   active: "active",
@@ -48,7 +51,7 @@ export function diagramView(app: App): HTMLElement {
     if (occasion !== drawnFor) return;
     const drawing = draw(layout, app.reveal.bind(app));
     const scale = Math.max(SCALE_MIN, Math.min(SCALE_MAX, scaleToFit(layout, room)));
-    drawing.style.width = `${Math.floor(layout.width * scale)}px`;
+    drawing.style.setProperty("--width", `${Math.floor(layout.width * scale)}px`);
     fill(canvas, drawing);
   };
   const refresh = () => void redraw().catch(app.complain.bind(app));
@@ -73,7 +76,25 @@ export function diagramView(app: App): HTMLElement {
     html("li", { class: mark }, meaning),
   );
   const legend = html("ul", { class: "legend", "aria-label": "Legend" }, ...keys);
-  return html("div", { class: "diagram" }, caption, obstacle, canvas, notes, legend);
+  const board = html("div", { class: "board" }, canvas, obstacle, zoomButtons(canvas));
+  return html("div", { class: "diagram" }, caption, board, notes, legend);
+}
+
+function zoomButtons(canvas: HTMLElement): HTMLElement {
+  let steps = 0;
+  const zoom = (drawing: "add" | "subtract", label: string, by: number) => {
+    const click = () => {
+      steps = Math.max(-ZOOM_STEPS_MAX, Math.min(ZOOM_STEPS_MAX, steps + by));
+      canvas.style.setProperty("--zoom", String(ZOOM_STEP ** steps));
+    };
+    return button(icon(drawing), click, { class: "square", "aria-label": label, title: label });
+  };
+  return html(
+    "div",
+    { class: "zoom" },
+    zoom("subtract", "Zoom out", -1),
+    zoom("add", "Zoom in", 1),
+  );
 }
 
 /** The gates that belong to no exit. */

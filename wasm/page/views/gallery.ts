@@ -19,9 +19,15 @@ export function galleryView(app: App): HTMLElement {
     const found = standard.filter(({ name, description }) =>
       `${name} ${description ?? ""}`.toLowerCase().includes(wanted),
     );
+    // The scenarios of one file are a case and its variants, which make sense only beside it.
+    const families = [...new Set(found.map(({ file }) => file))].map((file) =>
+      standard.filter((it) => it.file === file),
+    );
     fill(
       cards,
-      ...found.map((scenario) => card(app, scenario)),
+      ...families.map((family) =>
+        html("li", { class: "card" }, ...family.map((it) => entry(app, it))),
+      ),
       found.length === 0 && html("li", { class: "empty" }, "No scenario matches."),
     );
   };
@@ -35,7 +41,8 @@ export function galleryView(app: App): HTMLElement {
   return html("div", { class: "job" }, html("div", { class: "toolbar" }, filter, hint), cards);
 }
 
-function card(app: App, { name, description, file }: Json.Definition): HTMLElement {
+function entry(app: App, scenario: Json.Definition): HTMLElement {
+  const { name, description, file } = scenario;
   const click = () => {
     app.change({
       settings: { scenario: name },
@@ -44,14 +51,11 @@ function card(app: App, { name, description, file }: Json.Definition): HTMLEleme
       open: file,
       view: "simulate",
     });
+    app.revealed.set({ ...scenario, keepsFocus: true });
   };
   const content = [
     html("b", {}, name),
     html("span", { class: "soft" }, ...prose(description ?? "")),
   ];
-  return html(
-    "li",
-    {},
-    html("button", { type: "button", class: "card", "data-key": name, click }, ...content),
-  );
+  return html("button", { type: "button", "data-key": name, click }, ...content);
 }

@@ -41,7 +41,7 @@ export function raceView(app: App): HTMLElement {
     const faults = faultList({ ...FAULTS_AT_HAND, ...analysis.diagram?.setup?.faults });
     const input = { ...analysis.input, request: { ...analysis.input.request, faults } };
     try {
-      const taken = await player.open(input, { steps: race });
+      const taken = (await player.open(input, { steps: race })).steps.length;
       if (taken === race.length) say("soft", HINT);
       else
         say(

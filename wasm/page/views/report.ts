@@ -14,7 +14,8 @@ export type Tone = "good" | "bad" | "unsure";
 export interface Verdict {
   name: string;
   tone: Tone;
-  text: string;
+  /** A plain pass needs no words, and takes no line of its own. */
+  text?: string;
 }
 
 /** A run that a report can show. */
@@ -30,13 +31,19 @@ export function headline(tone: Tone, title: string, scope: string): HTMLElement 
   return html("div", { class: `headline ${tone}`, role: "status" }, icon(tone), words);
 }
 
-/** The violations come first. */
-export function verdictList(label: string, verdicts: Verdict[]): HTMLElement {
+/** The violations come first. `passed` is what a screen reader says of a plain pass. */
+export function verdictList(label: string, passed: string, verdicts: Verdict[]): HTMLElement {
   const ordered = ["bad", "unsure", "good"].flatMap((tone) =>
     verdicts.filter((it) => it.tone === tone),
   );
   const items = ordered.map(({ name, tone, text }) =>
-    html("li", { class: tone }, icon(tone), html("code", {}, name), html("span", {}, text)),
+    html(
+      "li",
+      { class: tone },
+      icon(tone),
+      html("code", {}, name),
+      text ? html("span", {}, ...prose(text)) : html("span", { class: "unseen" }, passed),
+    ),
   );
   return html("ul", { class: "verdicts card", "aria-label": label }, ...items);
 }
@@ -55,12 +62,11 @@ export function sentences(title: string, all: string[]): Child {
 export function expectations(all: Json.Expectation[]): Child {
   const verdicts = all.map(({ expectation: name, met, found }): Verdict => {
     if (met === null) return { name, tone: "unsure", text: "inconclusive" };
-    return met
-      ? { name, tone: "good", text: "met" }
-      : { name, tone: "bad", text: `not met: ${found}` };
+    return met ? { name, tone: "good" } : { name, tone: "bad", text: `not met: ${found}` };
   });
   return (
-    all.length > 0 && section("What the scenario expects", verdictList("Expectations", verdicts))
+    all.length > 0 &&
+    section("What the scenario expects", verdictList("Expectations", "met", verdicts))
   );
 }
 
@@ -115,20 +121,21 @@ export async function exhibition(
     { "aria-label": "Run to show" },
     ...exhibits.map(({ label }) => html("option", {}, label)),
   );
-  const remarks = html("div", { class: "remarks" });
+  const outcome = html("p", { class: "callout bad" });
+  const command = html("pre");
   const show = async () => {
     const exhibit = exhibits[choice.selectedIndex];
     if (!exhibit) return;
-    await player.open(input, exhibit.script);
-    fill(
-      remarks,
-      exhibit.explanation && html("p", {}, exhibit.explanation.join(" ")),
-      exhibit.reproduce && html("pre", {}, exhibit.reproduce),
-    );
+    const { steps } = await player.open(input, exhibit.script);
+    const told = new Set(steps.flatMap((step) => step.explanation));
+    const untold = exhibit.explanation?.filter((sentence) => !told.has(sentence)) ?? [];
+    fill(outcome, untold.join(" "));
+    fill(command, exhibit.reproduce);
   };
   choice.addEventListener("change", () => void show().catch(app.complain.bind(app)));
   await show();
   return (
-    exhibits.length > 0 && html("section", { class: "exhibition" }, choice, player.element, remarks)
+    exhibits.length > 0 &&
+    html("section", { class: "exhibition" }, choice, outcome, player.element, command)
   );
 }

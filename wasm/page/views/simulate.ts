@@ -8,6 +8,9 @@ import { jobView } from "./job";
 import { numberField } from "./options";
 import * as parts from "./report";
 
+const NO_STEP =
+  "No agent took a step. If every task is finished already, set Start to “from scratch” in the settings.";
+
 export function simulateView(app: App): HTMLElement {
   const runs = numberField(app, "runs", "Runs", 1_000);
   const seed = numberField(app, "seed", "Seed", 0);
@@ -24,7 +27,8 @@ export function simulateView(app: App): HTMLElement {
       );
       return [
         headline(report, verdicts),
-        parts.verdictList("Properties", verdicts),
+        report.steps === 0 && html("p", { class: "callout warn" }, NO_STEP),
+        parts.verdictList("Properties", "no violation", verdicts),
         await parts.exhibition(app, "simulate", input, exhibits(report)),
         parts.section("Metrics", metrics(report)),
         parts.expectations(report.expectations),
@@ -64,7 +68,7 @@ function verdict(
   if (witnesses) return { name, tone: "good", text: `seen ${share(witnesses)}` };
   if (violations > 0) return { name, tone: "bad", text: `violated ${share(violations)}` };
   if (report.inconclusive.runs > 0) return { name, tone: "unsure", text: "inconclusive" };
-  return { name, tone: "good", text: "no violation" };
+  return { name, tone: "good" };
 }
 
 function exhibits(report: Json.Simulation): parts.Exhibit[] {

@@ -26,9 +26,10 @@ export function verifyView(app: App): HTMLElement {
       );
       return [
         headline(report, verdicts),
-        parts.verdictList("Properties", verdicts),
+        parts.verdictList("Properties", "holds", verdicts),
         await parts.exhibition(app, "verify", input, exhibits(report)),
         parts.sentences("To get an answer", report.advice),
+        parts.sentences("What holds trivially", trivialities(report)),
         parts.sentences("What never happened", report.never_fired ?? []),
         parts.expectations(report.expectations),
         parts.assumptions(report.setup, false),
@@ -54,12 +55,17 @@ function headline({ states, limit }: Json.Verification, verdicts: parts.Verdict[
 }
 
 function verdict(name: string, { verdict, trivially, trace }: Json.Conclusion): parts.Verdict {
-  const when = trace.length > 0 ? ` in ${counted(trace.length, "step")}` : "";
-  return {
-    name,
-    tone: TONES[verdict],
-    text: trivially ? `holds trivially: ${trivially}` : verdict + when,
-  };
+  const tone = TONES[verdict];
+  if (trivially) return { name, tone, text: "trivially" };
+  if (trace.length > 0)
+    return { name, tone, text: `${verdict} in ${counted(trace.length, "step")}` };
+  return verdict === "holds" ? { name, tone } : { name, tone, text: verdict };
+}
+
+function trivialities({ properties }: Json.Verification): string[] {
+  return Object.entries(properties).flatMap(([name, { trivially }]) =>
+    trivially ? `\`${name}\`: ${trivially}.` : [],
+  );
 }
 
 function exhibits({ properties }: Json.Verification): parts.Exhibit[] {
