@@ -233,12 +233,14 @@ impl<'a> Checker<'a> {
 
     fn gather(mut self) -> Result<Report, Failure> {
         let allowances = allow::Allowances::new(&self.options.allow, &mut self.library);
+        let files = self.library.files;
         let (sources, diagnostics) = self.library.finish()?;
         for diagnostic in diagnostics {
             self.causes.add(diagnostic.into());
         }
         let mut findings = self.causes.into_findings();
         findings.retain(|finding| !allowances.allow(&finding.diagnostic));
+        fix::point_to_neighbours(&mut findings, files, &sources);
         for finding in &mut findings {
             fix::offer(&mut finding.diagnostic, &sources);
         }

@@ -9,11 +9,10 @@ use super::discover::{Reach, is_ours};
 use super::index::Index;
 use super::places::Text;
 use super::workspace::{Workspace, path_of};
-use super::{Answer, facts, markdown, symbols};
+use super::{Answer, facts, glossary, markdown, symbols};
 use crate::load::Catalog;
-use crate::model::{Keyword, Metric};
 use crate::source::Span;
-use crate::syntax::editing::{Mention, Sort};
+use crate::syntax::editing::{Entry, Mention, Sort};
 use crate::{check, lint};
 
 /// Each is compiled, and a workflow can be in any number.
@@ -60,21 +59,19 @@ fn allowed_rule(workspace: &Workspace, place: &TextDocumentPositionParams) -> Op
 }
 
 fn describe(index: &Index, mention: &Mention) -> Option<String> {
+    if let Some(sentence) = glossary::explain(mention.sort, &mention.name.value) {
+        return Some(sentence);
+    }
     let paragraphs = match mention.sort {
         Sort::File => return None,
         sort if sort.is_definition() => definition(index, index.declarations(mention).pop_first()?),
-        Sort::Task | Sort::Property => match Metric::from_name(&mention.name.value) {
-            Some(metric) if mention.sort == Sort::Property => {
-                vec![format!("Metric `{metric}`: {}.", metric.meaning())]
-            }
-            _ => declaration(index, index.declarations(mention).pop_first()?),
-        },
+        Sort::Task | Sort::Property => declaration(index, index.declarations(mention).pop_first()?),
         _ => item(index, mention),
     };
     (!paragraphs.is_empty()).then(|| paragraphs.join("\n\n"))
 }
 
-/// Its description, and the heads of its items.
+/// Its description, and the heads of its items. A protocol says nothing without its steps.
 fn definition(index: &Index, name: Span) -> Vec<String> {
     let Some(own) = index.inside(name).first() else {
         return Vec::new();
@@ -89,14 +86,28 @@ fn definition(index: &Index, name: Span) -> Vec<String> {
     let document = library.document(name.file);
     paragraphs.extend(description(&document.catalog, own).map(markdown::text));
     let text = &library.sources[name.file].text;
-    let entries = index.sketch(name.file).entries.iter();
-    let own = entries.filter(|it| it.subject.as_ref().is_some_and(|it| it.name.span == name));
-    let heads = own
-        .flat_map(|it| &it.children)
-        .map(|it| symbols::title(&text[it.head.range()]));
-    let heads: Vec<_> = heads.filter(|head| !head.starts_with("describe")).collect();
-    paragraphs.extend((!heads.is_empty()).then(|| markdown::block(&heads)));
+    let is_own = |entry: &&Entry| (entry.subject.as_ref()).is_some_and(|it| it.name.span == name);
+    let entries = index.sketch(name.file).entries.iter().filter(is_own);
+    let line = |item: &Entry| match own.sort {
+        Sort::Protocol => with_block(item, text),
+        _ => symbols::title(&text[item.head.range()]),
+    };
+    let lines = entries.flat_map(|it| &it.children).map(line);
+    let lines: Vec<_> = lines.filter(|it| !it.starts_with("describe")).collect();
+    paragraphs.extend((!lines.is_empty()).then(|| markdown::block(&lines)));
     paragraphs
+}
+
+/// An item and all that is inside it, on one line.
+fn with_block(item: &Entry, text: &str) -> String {
+    let head = symbols::title(&text[item.head.range()]);
+    let inner: Vec<_> = (item.children.iter())
+        .map(|it| with_block(it, text))
+        .collect();
+    match inner.is_empty() {
+        true => head,
+        false => format!("{head} {{ {} }}", inner.join("; ")),
+    }
 }
 
 pub fn description<'a>(catalog: &'a Catalog, definition: &Mention) -> Option<&'a str> {

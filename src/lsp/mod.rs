@@ -1,7 +1,7 @@
 //! The language server. The protocol's types stay inside this module.
 //!
-//! Only the open texts and their findings are kept. Every other answer is worked out from the
-//! files when it is asked for, so that none can be stale.
+//! Of the user's files, only the open texts and their findings are kept. Every other answer is
+//! worked out when it is asked for, so that none can be stale.
 
 #![allow(
     clippy::disallowed_methods,
@@ -14,6 +14,7 @@ mod completion;
 mod diagnostics;
 mod discover;
 mod facts;
+mod glossary;
 mod hover;
 mod index;
 mod markdown;

@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::rc::Rc;
 use std::{fs, io};
 
 use lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
@@ -11,7 +12,10 @@ use tempfile::TempDir;
 use super::places::Text;
 use crate::cli::Disk;
 use crate::load::{Content, Files, STANDARD_PREFIX};
+use crate::source::FileId;
 use crate::standard;
+use crate::syntax::editing::{self, Sketch};
+use crate::table::Id;
 
 #[derive(Default)]
 pub struct Workspace {
@@ -20,6 +24,7 @@ pub struct Workspace {
     buffers: BTreeMap<String, Buffer>,
     /// Editors open only real files, so those of the standard library are copied here on demand.
     standard: OnceCell<Option<TempDir>>,
+    standard_sketches: OnceCell<BTreeMap<FileId, Rc<Sketch>>>,
 }
 
 pub struct Buffer {
@@ -100,6 +105,16 @@ impl Workspace {
             replacement: None,
             touched: RefCell::default(),
         }
+    }
+
+    /// The names in the standard files, which are the first sources of every library.
+    pub fn standard_sketches(&self) -> &BTreeMap<FileId, Rc<Sketch>> {
+        let sketch = |(index, &(_, text)): (usize, &(&str, &str))| {
+            let file = FileId::from_index(index);
+            (file, Rc::new(editing::sketch(file, text)))
+        };
+        self.standard_sketches
+            .get_or_init(|| standard::FILES.iter().enumerate().map(sketch).collect())
     }
 
     /// What the core calls the file at a URI.

@@ -42,7 +42,7 @@ pub fn point_to_neighbours(findings: &mut [Finding], files: &dyn Files, sources:
         {
             let help = format!("`{home}` has it: add `use {}`", spell::string(home));
             diagnostic.help = Some(help);
-            diagnostic.fixes.clear();
+            diagnostic.slip = None;
         }
     }
 }

@@ -7,11 +7,10 @@ mod offer;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::drafts::Draft;
-pub(super) use self::elsewhere::doubt_workflow;
+pub(super) use self::elsewhere::{doubt_workflow, point_to_neighbours};
 pub(super) use self::offer::offer;
 
 use self::drafts::Drafts;
-use self::elsewhere::point_to_neighbours;
 use super::{Options, Report};
 use crate::diagnostic::{Diagnostic, Edit, Fix};
 use crate::load::{Failure, Files};
@@ -42,12 +41,7 @@ pub fn mend(
     options: &Options,
 ) -> Result<(Report, Vec<Draft>), Failure> {
     let mut drafts = Drafts::new(files);
-    let check = |drafts: &Drafts| {
-        let mut report = super::run(drafts, targets, options)?;
-        point_to_neighbours(&mut report.findings, drafts, &report.sources);
-        Ok::<_, Failure>(report)
-    };
-    let mut report = check(&drafts)?;
+    let mut report = super::run(&drafts, targets, options)?;
     let (mut fixed, mut refused) = (Vec::new(), BTreeSet::new());
     let mut batch_max = usize::MAX;
     for _ in 0..CHECKS_MAX {
@@ -57,7 +51,7 @@ pub fn mend(
             break;
         }
         let tried = drafts.edited(&report.sources, edits(&batch));
-        let tried = tried.and_then(|it| Some((check(&it).ok()?, it)));
+        let tried = tried.and_then(|it| Some((super::run(&it, targets, options).ok()?, it)));
         let records = batch.iter().flat_map(|it| it.records(&report));
         batch_max = match tried.filter(|(after, _)| is_borne_out(&batch, &report, after)) {
             Some(accepted) => {

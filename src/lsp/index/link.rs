@@ -10,8 +10,6 @@ use crate::load::{
     Content, Definition, Library, Overlay, Protocol, Reference, Scenario, Tasks, WORKFLOW_DEFAULT,
     Wanted, Workflow,
 };
-use crate::lsp::discover::folder_of;
-use crate::lsp::workspace::key;
 use crate::model::{ScenarioDefinition, TaskSource};
 use crate::source::{FileId, Name, Span};
 use crate::syntax::editing::{Sketch, Sort};
@@ -149,10 +147,9 @@ impl<'a> Index<'a> {
     pub fn companions(&self, file: FileId) -> Vec<FileId> {
         let groups = self.uses.keys().map(|&user| self.used_by(user));
         let mut files: Vec<_> = groups.filter(|it| it.contains(&file)).flatten().collect();
-        let folder = |file| folder_of(&key(&self.library.sources[file].name)).to_owned();
-        let own = folder(file);
-        let others = self.sketches.keys().copied();
-        files.extend(others.filter(|&it| !self.library.is_standard(it) && folder(it) == own));
+        let own = self.folders.get(&file);
+        let beside = self.folders.iter().filter(|&(_, it)| Some(it) == own);
+        files.extend(beside.map(|(&other, _)| other));
         let mut seen = BTreeSet::new();
         files.retain(|&it| seen.insert(it));
         files

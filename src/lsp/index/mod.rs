@@ -5,13 +5,14 @@ mod scope;
 mod yaml;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use lsp_types::{TextDocumentPositionParams, Url};
 
 pub use self::scope::Scope;
-use super::discover::{self, Reach};
+use super::discover::{self, Reach, folder_of};
 use super::places::Places;
-use super::workspace::View;
+use super::workspace::{View, key};
 use crate::load::{Content, Library, STANDARD_PREFIX};
 use crate::source::{FileId, Span};
 use crate::syntax::editing::{self, Mention, Sketch, Sort, Usage};
@@ -22,7 +23,9 @@ pub struct Index<'a> {
     pub library: Library<'a>,
     /// The file that the request is about.
     pub file: FileId,
-    sketches: BTreeMap<FileId, Sketch>,
+    sketches: BTreeMap<FileId, Rc<Sketch>>,
+    /// The real folder of each file that is not in the standard library.
+    folders: BTreeMap<FileId, String>,
     /// The files that each names with `use`.
     uses: BTreeMap<FileId, Vec<FileId>>,
     /// Where each mention of a definition or of a file leads.
@@ -47,7 +50,8 @@ impl<'a> Index<'a> {
             view,
             library,
             file,
-            sketches: BTreeMap::new(),
+            sketches: view.workspace.standard_sketches().clone(),
+            folders: BTreeMap::new(),
             uses: BTreeMap::new(),
             links: BTreeMap::new(),
             scopes: Vec::new(),
@@ -85,12 +89,15 @@ impl<'a> Index<'a> {
             let Some((file, content)) = self.library.contents().nth(self.sketches.len()) else {
                 return;
             };
+            let source = &self.library.sources[file];
+            let folder = folder_of(&key(&source.name)).to_owned();
+            self.folders.insert(file, folder);
             let sketch = match content {
-                Content::Wf => editing::sketch(file, &self.library.sources[file].text),
+                Content::Wf => editing::sketch(file, &source.text),
                 _ => yaml::sketch(&self.library.document(file).catalog),
             };
             self.follow_uses(file, &sketch);
-            self.sketches.insert(file, sketch);
+            self.sketches.insert(file, Rc::new(sketch));
         }
     }
 

@@ -99,16 +99,26 @@ fn enclosing(mut items: &[Item], cursor: usize) -> Option<(&Item, Rule, Option<S
 fn word_at(head: &str, cursor: usize) -> Range<usize> {
     let mut start = 0;
     loop {
-        let rest = &head[start..];
-        let matched = |rule| Some(Grammar::parse(rule, rest).ok()?.as_str().len());
-        let rules = [Rule::name, Rule::open_string, Rule::comment];
-        let length = rules.into_iter().find_map(matched);
-        let end = start + length.unwrap_or_else(|| rest.chars().next().map_or(1, char::len_utf8));
+        let end = start + first_word_bytes(&head[start..]);
         if end > cursor {
             return start..end;
         }
         start = end;
     }
+}
+
+/// A sign counts as a word. A rule that fails costs a pass over the line, so few are tried in vain.
+fn first_word_bytes(text: &str) -> usize {
+    let first = text.chars().next().unwrap_or(' ');
+    let rules: &[Rule] = match first {
+        '"' => &[Rule::name, Rule::open_string],
+        '#' => &[Rule::comment],
+        '-' if text.starts_with("->") => &[],
+        _ if first.is_alphanumeric() || matches!(first, '-' | '_') => &[Rule::name],
+        _ => &[],
+    };
+    let matched = |&rule: &Rule| Some(Grammar::parse(rule, text).ok()?.as_str().len());
+    rules.iter().find_map(matched).unwrap_or(first.len_utf8())
 }
 
 fn expected_after(before: &str, place: Rule) -> Option<Vec<Rule>> {

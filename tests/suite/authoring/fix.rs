@@ -261,6 +261,7 @@ fn a_name_that_is_right_for_a_file_that_was_not_read_is_left() {
         let folder = Folder::new().with("team.wf", team).with("a.wf", text);
         let output = folder.run("check a.wf --fix");
         assert!(output.stdout.contains(help), "{}", output.stdout);
+        assert_eq!(output, folder.run("check a.wf"));
         assert_eq!((output.status, &*folder.read("a.wf")), (1, text));
         assert_eq!(folder.run("check").status, 0);
 

@@ -150,3 +150,10 @@ fn opening_a_block_offers_nothing() {
             .is_null()
     );
 }
+
+#[test]
+fn a_protocol_is_reached_through_capabilities_and_not_roles() {
+    let mut editor = Editor::new(Folder::new());
+    let text = "protocol p { through ¦ }\nscenario s { protocol p; agents 2 worker with mcp }";
+    assert_eq!(offered(&mut editor, text), "mcp");
+}

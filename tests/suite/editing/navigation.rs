@@ -179,3 +179,19 @@ fn broken_text_still_has_symbols_and_definitions() {
         ["a.wf:4 completed"]
     );
 }
+
+#[test]
+fn hover_gives_a_protocols_steps_and_explains_what_is_built_in() {
+    let text = "protocol p {\n  claim {\n    atomic { read task; check }\n    write task\n  }\n}
+        scenario s { protocol p; faults stall; expect complete-once holds; never mine: some(owned) }";
+    let mut editor = Editor::with("a.wf", text);
+    for (piece, expected) in [
+        ("¦p;", "claim { atomic { read task; check }; write task }"),
+        ("¦stall", "Fault `stall`: an agent pauses"),
+        ("¦complete-once", "completed a second time"),
+        ("¦mine", "never mine"),
+    ] {
+        let shown = hover(&mut editor, "a.wf", piece);
+        assert!(shown.contains(expected), "{shown}");
+    }
+}
