@@ -16,7 +16,7 @@ pub const EXPANSION_BYTES_MAX: usize = 256 << 20;
 pub const TASKS_MAX: usize = 1_000_000;
 /// The edges of one task list.
 pub const DEPENDENCIES_MAX: usize = 4_000_000;
-/// The ids of a tracker's tasks, counted at each use. A subtask or an edge repeats an id unwritten.
+/// The ids of a file's tasks, counted at each use. A subtask or an edge repeats an id unwritten.
 pub const ID_BYTES_MAX: usize = 256 << 20;
 pub const AGENTS_MAX: usize = 10_000;
 /// How many situations of one task a search through the gates may visit.
@@ -31,6 +31,13 @@ pub const THREADS_MAX: u16 = 1_024;
 pub fn too_many(what: &str, limit: usize, span: Span) -> Diagnostic {
     let message = format!("there are more {what} than the limit of {limit}");
     Diagnostic::error("limit-exceeded", span, message)
+}
+
+/// The error for the use of an id that is past [`ID_BYTES_MAX`].
+pub fn ids_too_long(span: Span) -> Diagnostic {
+    let limit = ID_BYTES_MAX >> 20;
+    let message = format!("the ids, counted at each use, are over the limit of {limit} MiB");
+    Diagnostic::error("limit-exceeded", span, message).help("use shorter ids")
 }
 
 /// The error for a JSON text, or lines of JSON, with a bracket that is past the limit on nesting.

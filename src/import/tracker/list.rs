@@ -2,7 +2,7 @@
 
 use super::json::Reader;
 use crate::diagnostic::Diagnostic;
-use crate::limits::{DEPENDENCIES_MAX, ID_BYTES_MAX, TASKS_MAX, too_many};
+use crate::limits::{DEPENDENCIES_MAX, ID_BYTES_MAX, TASKS_MAX, ids_too_long, too_many};
 use crate::model::{EdgeDefinition, Export, Relation, TaskDefinition, TasksDefinition, Tracker};
 use crate::source::{Name, Span};
 
@@ -21,10 +21,7 @@ impl Tally {
         } else if self.edges > DEPENDENCIES_MAX {
             Some(too_many("dependencies", DEPENDENCIES_MAX, span))
         } else if self.id_bytes > ID_BYTES_MAX {
-            let limit = ID_BYTES_MAX >> 20;
-            let message =
-                format!("the ids, counted at each use, are over the limit of {limit} MiB");
-            Some(Diagnostic::error("limit-exceeded", span, message).help("use shorter ids"))
+            Some(ids_too_long(span))
         } else {
             None
         }

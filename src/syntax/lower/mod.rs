@@ -59,7 +59,11 @@ const SINGLE: &[Rule] = &[
 ];
 
 pub fn definitions(tree: &Tree, text: &str, errors: &mut Errors) -> Definitions {
-    let mut lower = Lower { text, errors };
+    let mut lower = Lower {
+        text,
+        errors,
+        id_bytes: 0,
+    };
     let mut all = Definitions::default();
     for (clause, item) in lower.clauses(&tree.items) {
         match clause.rule {
@@ -78,6 +82,8 @@ pub fn definitions(tree: &Tree, text: &str, errors: &mut Errors) -> Definitions 
 struct Lower<'a> {
     text: &'a str,
     errors: &'a mut Errors,
+    /// How much of the tasks' names their edges have copied.
+    id_bytes: usize,
 }
 
 impl Lower<'_> {

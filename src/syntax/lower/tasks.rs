@@ -1,8 +1,9 @@
 //! Task graphs. Nesting and `after` both become edges.
 
 use super::Lower;
+use crate::limits::{ID_BYTES_MAX, ids_too_long};
 use crate::model::{EdgeDefinition, Relation, TaskDefinition, TasksDefinition};
-use crate::source::Name;
+use crate::source::{Name, Span};
 use crate::syntax::grammar::Rule;
 use crate::syntax::tree::{Item, Node};
 
@@ -34,14 +35,11 @@ impl Lower<'_> {
         graph: &mut TasksDefinition,
     ) {
         let Some(name) = self.name(head) else { return };
-        let edge = |relation, from: &Name, span| EdgeDefinition {
-            relation,
-            from: from.clone(),
-            to: name.clone(),
-            span,
-        };
-        let contains = parent.map(|parent| edge(Relation::Contains, parent, name.span));
-        graph.edges.extend(contains);
+        if let Some(parent) = parent {
+            graph
+                .edges
+                .extend(self.edge(Relation::Contains, parent, &name, name.span));
+        }
         let mut task = TaskDefinition {
             title: self.plain_string(head),
             ..TaskDefinition::new(name.clone())
@@ -50,14 +48,19 @@ impl Lower<'_> {
         for (clause, item) in self.clauses(item.items()) {
             match clause.rule {
                 Rule::task => children.push((clause, item)),
-                Rule::after => {
-                    let blocks = |blocker: &Name| edge(Relation::Blocks, blocker, blocker.span);
-                    graph.edges.extend(self.names(clause).iter().map(blocks));
+                Rule::after | Rule::created_by => {
+                    let is_blocker = clause.rule == Rule::after;
+                    let relation = if is_blocker {
+                        Relation::Blocks
+                    } else {
+                        Relation::Creates
+                    };
+                    for other in self.names(clause) {
+                        graph
+                            .edges
+                            .extend(self.edge(relation, &other, &name, other.span));
+                    }
                 }
-                Rule::created_by => graph.edges.extend(
-                    self.name(clause)
-                        .map(|creator| edge(Relation::Creates, &creator, creator.span)),
-                ),
                 Rule::signals => task
                     .markers
                     .get_or_insert_default()
@@ -82,6 +85,30 @@ impl Lower<'_> {
         for (clause, item) in children {
             self.add_task(clause, item, Some(&name), graph);
         }
+    }
+
+    /// Nothing, once the file's edges have copied too much of their tasks' names.
+    fn edge(
+        &mut self,
+        relation: Relation,
+        from: &Name,
+        to: &Name,
+        span: Span,
+    ) -> Option<EdgeDefinition> {
+        if self.id_bytes > ID_BYTES_MAX {
+            return None;
+        }
+        self.id_bytes += from.value.len() + to.value.len();
+        if self.id_bytes > ID_BYTES_MAX {
+            self.errors.push(ids_too_long(span));
+        }
+        let (from, to) = (from.clone(), to.clone());
+        Some(EdgeDefinition {
+            relation,
+            from,
+            to,
+            span,
+        })
     }
 
     /// Names that refer to nothing, and so need no place.

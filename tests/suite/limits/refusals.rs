@@ -35,6 +35,14 @@ fn a_long_id_that_every_subtask_repeats() {
 }
 
 #[test]
+fn a_long_name_that_every_dependency_repeats() {
+    let (name, blockers) = ("x".repeat(100_000), vec!["a"; 20_000].join(","));
+    let text = format!("tasks t {{ task a; task {name} {{ after {blockers} }} }}");
+    let output = run_capped(&Folder::new().with("t.wf", text), "check t.wf");
+    assert_brief("check", &output, 1, "limit of 256 MiB");
+}
+
+#[test]
 fn a_deep_task_in_a_folder() {
     let task = format!(
         r#"{{"id":"1","subject":"","metadata":{}}}"#,
