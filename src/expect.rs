@@ -23,6 +23,11 @@ pub fn is_expected(setup: &Setup, property: Checked) -> bool {
         .any(|expectation| expectation.value == Expectation::Verdict(property, Verdict::Violated))
 }
 
+/// Gives nothing when a limit was reached, unless that is what was expected.
+pub fn is_met(expected: Verdict, found: Verdict) -> Option<bool> {
+    (found == expected || found != Verdict::Inconclusive).then_some(found == expected)
+}
+
 /// Runs are samples: they meet `holds` by showing no violation, which proves nothing.
 pub fn of_simulation(setup: &Setup, simulation: &Simulation) -> Vec<Judged> {
     let is_complete = simulation.cut_short.is_none();
@@ -75,7 +80,7 @@ pub fn of_verification(setup: &Setup, verification: &Verification) -> Vec<Judged
         let found = verification.conclusions.get(&property)?.verdict();
         Some(Judged {
             expectation: format!("{} {verdict}", setup.property_name(property)),
-            met: (found != Verdict::Inconclusive).then_some(found == verdict),
+            met: is_met(verdict, found),
             found: found.to_string(),
         })
     };

@@ -15,6 +15,7 @@ mod faults;
 mod gates;
 mod independence;
 mod index;
+mod lock_times;
 mod named_step;
 mod offers;
 mod operation;

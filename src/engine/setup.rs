@@ -141,7 +141,7 @@ impl Setup {
             finished: state.kind.is_finished(),
         });
         Ok(Self {
-            timeouts: Timeouts::new(&scenario, &program, &teamwork, &tasks),
+            timeouts: Timeouts::new(&scenario, &program, &teamwork, &tasks, team.hands.len()),
             sifts_offers: sifts_offers(&team, &teamwork, &program),
             has_messages: program.sends_messages() || !scenario.protocol.wake.by_polling,
             edges: Edges::new(&scenario.graph),

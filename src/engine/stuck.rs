@@ -82,6 +82,14 @@ impl View<'_> {
         }
     }
 
+    /// Whether the agent is going on with a task that was assigned to it, or is about to.
+    fn is_trying(&self, agent: AgentId, task: TaskId) -> bool {
+        self.setup.team.agents[agent].hands().any(|hand| {
+            let has_it = self.world.hands[hand].task() == Some(task);
+            self.picks(hand) > 0 && (has_it || self.is_assignment(agent, task))
+        })
+    }
+
     fn wait_of(&self, task: TaskId) -> Wait {
         let agent_of = |hand| self.setup.team.hands[hand].agent;
         let lock = self
@@ -107,6 +115,7 @@ impl View<'_> {
         {
             None if self.world.health[owner] == Health::Crashed => self.wait_for_the_dead(owner),
             None if self.world.attention[owner].is_asleep() => self.wait_for_sleeper(owner),
+            None if self.is_trying(owner, task) => self.retries(task),
             None => Wait::OwnerLeft(owner),
             Some(hand) if self.world.hands[hand].activity == Activity::Waiting => {
                 self.wait_of_holder(hand)
@@ -179,7 +188,11 @@ impl View<'_> {
         if !self.is_readable() {
             Wait::HalfWritten
         } else if let Some(agent) = self.world.tasks[task].letter.to {
-            Wait::LostLetter(agent)
+            if self.is_trying(agent, task) {
+                self.retries(task)
+            } else {
+                Wait::LostLetter(agent)
+            }
         } else if let Some(full) =
             entered.find(|&to| to != self.record(task).state && !self.has_room(to))
         {

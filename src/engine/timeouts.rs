@@ -4,7 +4,8 @@
 //! agent that is down or has left its task, and wherever the longest durations exceed it. A lease
 //! must fire where the shortest do. A driver with a clock chooses among the timeouts that may fire.
 
-use super::program::{Instruction, Program, Stage};
+use super::lock_times::LockTimes;
+use super::program::{Program, Stage};
 use super::setup::TaskSetup;
 use super::store::{Turn, View};
 use super::teamwork::Teamwork;
@@ -13,16 +14,19 @@ use super::{
     Activity, AgentId, Cell, Event, HandId, Health, Observer, Operation, Record, Setup, World,
 };
 use crate::compile::{Scenario, StateId, TaskId};
-use crate::model::{Duration, DurationRange, Keyword, Scope};
+use crate::model::{Duration, DurationRange, Fault, Keyword, Scope};
 use crate::table::Table;
 
 #[derive(Debug)]
 pub struct Timeouts {
     lease: Option<Lease>,
-    /// How long a healthy agent can keep a task's lock and the store's, in milliseconds.
-    longest_locks: [u64; 2],
-    /// No healthy run takes longer than this, in milliseconds.
+    locks: LockTimes,
+    /// No run in which each task is done once takes longer than this, in milliseconds.
     pub longest_run: u64,
+    /// What it can add to that when a task has to be done again.
+    longest_setback: u64,
+    /// Whether some healthy holder may lose its lease, which can happen any number of times.
+    has_endless_setbacks: bool,
     /// The longest lease or patience with a lock.
     pub longest: Duration,
 }
@@ -39,6 +43,8 @@ struct Lease {
     after_write: Bounds,
     /// From the end of the work to the end of each stage of the update, as far as its write.
     until_stage: Vec<Bounds>,
+    /// What other agents can add to that, by having the locks that the update needs.
+    queue: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,6 +59,7 @@ impl Timeouts {
         program: &Program,
         teamwork: &Teamwork,
         tasks: &Table<TaskId, TaskSetup>,
+        hands: usize,
     ) -> Self {
         let step = scenario.timing.step;
         let patience = program
@@ -69,17 +76,23 @@ impl Timeouts {
         // Each role that the task passes through may have to poll for it, and then take every step.
         let around_work =
             (operations + ceremony(scenario)).saturating_mul(scenario.machine.roles.len() as u64);
+        let one_go = |task: &TaskSetup| {
+            all_work(task).saturating_add(around_work.saturating_mul(task.work_periods.into()))
+        };
+        let locks = LockTimes::new(program, step, longest_work, hands);
+        let lease = scenario
+            .protocol
+            .lease
+            .map(|length| Lease::new(length, scenario, program, teamwork, &locks));
+        let longest_go = tasks.iter().map(one_go).max().unwrap_or(0);
         Self {
-            lease: scenario
-                .protocol
-                .lease
-                .map(|length| Lease::new(length, scenario, program, teamwork)),
-            longest_locks: [Scope::Task, Scope::All]
-                .map(|scope| longest_lock(program, scope, step, longest_work)),
-            longest_run: tasks.iter().fold(0, |sum: u64, task| {
-                sum.saturating_add(all_work(task))
-                    .saturating_add(around_work.saturating_mul(task.work_periods.into()))
-            }),
+            longest_run: tasks.iter().map(one_go).fold(0, u64::saturating_add),
+            longest_setback: longest_go.saturating_add(lease.as_ref().map_or(0, |it| it.length)),
+            has_endless_setbacks: lease
+                .as_ref()
+                .is_some_and(|lease| tasks.iter().any(|task| lease.may_lapse(task.work, true))),
+            lease,
+            locks,
             longest: patience
                 .chain(scenario.protocol.lease)
                 .chain(marker_timeouts)
@@ -90,7 +103,13 @@ impl Timeouts {
 }
 
 impl Lease {
-    fn new(length: Duration, scenario: &Scenario, program: &Program, teamwork: &Teamwork) -> Self {
+    fn new(
+        length: Duration,
+        scenario: &Scenario,
+        program: &Program,
+        teamwork: &Teamwork,
+        locks: &LockTimes,
+    ) -> Self {
         let step = scenario.timing.step;
         let split = |operation| {
             let stages = program.stages(operation);
@@ -138,10 +157,11 @@ impl Lease {
             until_stage: (1..=until_write.len())
                 .map(|end| Bounds::of(&until_write[..end], step))
                 .collect(),
+            queue: locks.longest_wait(until_write),
         }
     }
 
-    fn may_lapse(&self, work: DurationRange) -> bool {
+    fn may_lapse(&self, work: DurationRange, has_queued: bool) -> bool {
         let (before, after) = (
             self.after_write.longest,
             self.until_stage.last().map_or(0, |stage| stage.longest),
@@ -150,7 +170,7 @@ impl Lease {
             Some(beat) if beat <= work.longest.millis => beat + before + after,
             _ => before + work.longest.millis + after,
         };
-        silence > self.length
+        silence.saturating_add(if has_queued { self.queue } else { 0 }) > self.length
     }
 
     /// Whether the lease is certain to have run out by the end of the work, or of a later stage.
@@ -183,37 +203,6 @@ fn ceremony(scenario: &Scenario) -> u64 {
     scenario.timing.poll.longest.millis + 4 * scenario.timing.step.longest.millis
 }
 
-/// Follows a task through its claim, its work and its update. A lock that is still held at the
-/// end is held for ever.
-fn longest_lock(program: &Program, scope: Scope, step: DurationRange, work: u64) -> u64 {
-    let (mut held, mut longest) = (None, 0);
-    for operation in [
-        Operation::Assign,
-        Operation::Claim,
-        Operation::Create,
-        Operation::Update,
-    ] {
-        held = held.map(|time: u64| {
-            time + if operation == Operation::Create {
-                work
-            } else {
-                0
-            }
-        });
-        for stage in program.stages(operation) {
-            held = held.map(|time| time + stage.wait.unwrap_or(step).longest.millis);
-            for &instruction in &stage.instructions {
-                if instruction == Instruction::Lock(scope) {
-                    held = held.or(Some(0));
-                } else if instruction == Instruction::Unlock(scope) {
-                    longest = longest.max(held.take().unwrap_or(0));
-                }
-            }
-        }
-    }
-    held.map_or(longest, |_| u64::MAX)
-}
-
 impl<'a> View<'a> {
     pub fn lease_may_expire(&self, task: TaskId) -> bool {
         let (Some(lease), Some(owner)) = (
@@ -232,11 +221,13 @@ impl<'a> View<'a> {
                 && !self.world.attention[owner].is_asleep();
             return !will_find_it
                 || self.is_held_up(owner)
-                || lease.may_lapse(self.setup.tasks[task].work);
+                || lease.may_lapse(self.setup.tasks[task].work, false);
         };
+        let activity = self.world.hands[hand].activity;
+        let is_updating = matches!(activity, Activity::Operating(Operation::Update, _));
         // A holder that waits for its task to be let through polls it, and so is not silent.
-        let polls = self.world.hands[hand].activity.polls();
-        self.is_held_up(owner) || !polls && lease.may_lapse(self.setup.tasks[task].work)
+        self.is_held_up(owner)
+            || !activity.polls() && lease.may_lapse(self.setup.tasks[task].work, is_updating)
     }
 
     #[inline]
@@ -273,15 +264,29 @@ impl<'a> View<'a> {
         let is_healthy = || self.world.health.iter().all(|&health| health == Health::Up);
         let somebody_can_act = || self.world.hands.ids().any(|other| self.picks(other) > 0);
         self.world.health[self.setup.team.hands[id].agent] == Health::Up
-            && (self.setup.timeouts.longest_run > timeout.millis
-                || !is_healthy()
-                || !somebody_can_act())
+            && (self.longest_run() > timeout.millis || !is_healthy() || !somebody_can_act())
     }
 
     pub fn timebox_may_end(&self) -> bool {
         let timebox = self.setup.machine().practices.timebox;
-        timebox.is_some_and(|(timebox, _)| self.setup.timeouts.longest_run > timebox.length.millis)
+        timebox.is_some_and(|(timebox, _)| self.longest_run() > timebox.length.millis)
             && self.world.hands.ids().any(|id| self.is_at_work(id))
+    }
+
+    /// Grows with each fault that has made work be done again.
+    fn longest_run(&self) -> u64 {
+        let timeouts = &self.setup.timeouts;
+        if timeouts.has_endless_setbacks {
+            return u64::MAX;
+        }
+        let strikes = |fault: Fault| {
+            u64::from(self.setup.budget(fault) - self.world.shared.faults_left[fault as usize])
+        };
+        let setbacks = [Fault::Fail, Fault::Forget, Fault::SkipStep].map(strikes);
+        let delay = timeouts
+            .longest_setback
+            .saturating_mul(setbacks.iter().sum());
+        timeouts.longest_run.saturating_add(delay)
     }
 
     pub fn is_at_work(&self, id: HandId) -> bool {
@@ -328,7 +333,7 @@ impl<'a> View<'a> {
     }
 
     fn may_be_stale(&self, lock: &TakenLock, patience: Duration) -> bool {
-        self.setup.timeouts.longest_locks[lock.scope as usize] > patience.millis
+        self.setup.timeouts.locks.longest_hold(lock.scope) > patience.millis
             || self.is_held_up(lock.holder)
     }
 
@@ -409,7 +414,7 @@ pub fn needs_lock(setup: &Setup, world: &World, hand: HandId) -> bool {
 /// Whether the work on a task is sometimes, but not always, done within the lease.
 pub fn lease_is_a_gamble(setup: &Setup, task: TaskId) -> bool {
     let lease = setup.timeouts.lease.as_ref();
-    lease.is_some_and(|lease| lease.may_lapse(setup.tasks[task].work))
+    lease.is_some_and(|lease| lease.may_lapse(setup.tasks[task].work, true))
         && !outlasts_lease(setup, task)
 }
 

@@ -120,7 +120,11 @@ impl Trace {
             });
         }
         let is_shown = |property| match property {
-            Checked::FINISHES => wind_down(playback.setup, &mut playback.world.clone()).1,
+            Checked::FINISHES => {
+                let mut world = playback.world.clone();
+                wind_down(playback.setup, &mut world);
+                !engine::is_finished(&world)
+            }
             _ => playback
                 .violations()
                 .any(|violation| violation.property() == property),

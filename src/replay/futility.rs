@@ -2,7 +2,7 @@
 
 use crate::compile::TaskId;
 use crate::engine::{
-    self, Actor, AgentId, Event, HandId, Health, Hindrance, Operation, Setup, World,
+    self, Activity, Actor, Event, HandId, Health, Hindrance, Operation, Setup, World,
 };
 use crate::table::Table;
 
@@ -28,8 +28,9 @@ pub fn steps_max(setup: &Setup) -> u64 {
 pub struct Futility {
     /// The hand that is acting, and its task.
     acting: Option<(HandId, TaskId)>,
-    reclaimed: Table<TaskId, bool>,
-    crashed: Vec<AgentId>,
+    is_lease_ending: bool,
+    /// What last took each task away from its holder.
+    reclaimed: Table<TaskId, Option<Reclaim>>,
     hands: Table<HandId, Failures>,
     /// Counts the writes that were progress, and all the writes.
     progress: u64,
@@ -37,6 +38,12 @@ pub struct Futility {
     /// Failures since the last progress, or the last look at them.
     failures: u64,
     repeat: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reclaim {
+    Lease,
+    Timebox,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -51,8 +58,8 @@ impl Futility {
     pub fn new(setup: &Setup) -> Self {
         Self {
             acting: None,
-            reclaimed: setup.tasks.map(|_| false),
-            crashed: Vec::new(),
+            is_lease_ending: false,
+            reclaimed: setup.tasks.map(|_| None),
             hands: setup.team.hands.map(|_| Failures::default()),
             progress: 0,
             writes: 0,
@@ -64,20 +71,17 @@ impl Futility {
     pub fn clear(&mut self) {
         self.reclaimed
             .iter_mut()
-            .for_each(|reclaimed| *reclaimed = false);
+            .for_each(|reclaimed| *reclaimed = None);
         self.hands
             .iter_mut()
             .for_each(|failures| *failures = Failures::default());
-        self.crashed.clear();
         (self.progress, self.writes, self.failures, self.repeat) = (0, 0, 0, false);
     }
 
     #[inline]
     pub fn begin_step(&mut self, world: &World, actor: Actor) {
         self.acting = actor.hand().map(|hand| (hand, world.hands[hand].task));
-        if let Actor::Crash(agent) = actor {
-            self.crashed.push(agent);
-        }
+        self.is_lease_ending = matches!(actor, Actor::Lease(_));
     }
 
     #[inline(always)]
@@ -85,44 +89,73 @@ impl Futility {
         match event {
             Event::Wrote { task, after, .. } => {
                 self.writes += 1;
-                self.reclaimed[task] |= self.acting.is_none();
-                if !self.reclaimed[task] || setup.machine().states[after.state].kind.is_finished() {
-                    self.progress += 1;
-                    self.failures = 0;
-                } else if after.owner.is_some_and(|to| self.crashed.contains(&to)) {
-                    // Nothing refuses an assignment to the dead, and its lease only brings it back.
-                    self.fail(setup);
+                if self.acting.is_none() {
+                    self.note_reclaim(task);
+                }
+                if self.reclaimed[task].is_none()
+                    || setup.machine().states[after.state].kind.is_finished()
+                {
+                    self.take_heart();
                 }
             }
-            Event::Refused(hindrance) if hindrance != Hindrance::Chance => self.fail(setup),
-            // An assignment that is only a message is never refused, however often it is in vain.
-            Event::Ended(Operation::Assign) if !setup.program.assign_writes() => {
-                self.fail(setup);
-                self.repeat = false;
+            Event::Refused(hindrance) if hindrance != Hindrance::Chance => {
+                self.fail();
+                // Work that sometimes fits in the lease will get through in the end.
+                if self.acting.is_some_and(|(_, task)| {
+                    self.reclaimed[task].is_some() && engine::lease_is_a_gamble(setup, task)
+                }) {
+                    self.take_heart();
+                }
+            }
+            // Nothing refuses an assignment that is only a message, or one that a lease undoes,
+            // however often it is in vain.
+            Event::Ended(Operation::Assign) => {
+                let is_again = |(_, task)| self.reclaimed[task] == Some(Reclaim::Lease);
+                if !setup.program.assign_writes() || self.acting.is_some_and(is_again) {
+                    self.fail();
+                    self.repeat = false;
+                }
             }
             _ => {}
         }
     }
 
-    fn fail(&mut self, setup: &Setup) {
-        let Some((hand, task)) = self.acting else {
+    fn note_reclaim(&mut self, task: TaskId) {
+        self.reclaimed[task] = Some(if self.is_lease_ending {
+            Reclaim::Lease
+        } else {
+            Reclaim::Timebox
+        });
+    }
+
+    /// Forgets the failures so far.
+    #[inline]
+    fn take_heart(&mut self) {
+        self.progress += 1;
+        self.failures = 0;
+    }
+
+    fn fail(&mut self) {
+        let Some((hand, _)) = self.acting else {
             return;
         };
-        let previous = self.hands[hand];
-        self.repeat = previous.writes == Some(self.writes);
-        let earlier = if previous.progress == self.progress {
-            previous.count
-        } else {
-            0
-        };
-        // Work that sometimes fits in the lease will get through in the end.
-        let counts = !(self.reclaimed[task] && engine::lease_is_a_gamble(setup, task));
+        self.repeat = self.hands[hand].writes == Some(self.writes);
         self.hands[hand] = Failures {
-            count: earlier.saturating_add(counts.into()),
+            count: self.failures_of(hand).saturating_add(1),
             progress: self.progress,
             writes: Some(self.writes),
         };
-        self.failures += u64::from(counts);
+        self.failures += 1;
+    }
+
+    /// Those since the last progress.
+    fn failures_of(&self, hand: HandId) -> u32 {
+        let failures = self.hands[hand];
+        if failures.progress == self.progress {
+            failures.count
+        } else {
+            0
+        }
     }
 
     /// Whether the last step failed just as that hand's last failure did, with no write between.
@@ -142,14 +175,24 @@ impl Futility {
     }
 
     fn nothing_can_help(&self, setup: &Setup, world: &World) -> bool {
-        let has_failed_enough = |(hand, failures): (HandId, &Failures)| {
-            failures.progress == self.progress && failures.count >= FAILURES_EACH
-                || engine::picks(setup, world, Actor::Hand(hand)) == 0
+        let has_failed_enough = |hand| self.failures_of(hand) >= FAILURES_EACH;
+        let is_spent = |hand: HandId| {
+            let is_idle = engine::picks(setup, world, Actor::Hand(hand)) == 0;
+            match world.hands[hand].activity {
+                // A free hand would only find what its agent's other hands have tried.
+                Activity::Looking => {
+                    let agent = &setup.team.agents[setup.team.hands[hand].agent];
+                    is_idle || agent.hands().any(has_failed_enough)
+                }
+                // Work that waits for its lease to end goes on after that.
+                Activity::Working => has_failed_enough(hand),
+                _ => is_idle || has_failed_enough(hand),
+            }
         };
         let awaits_first_reclaim = |task: TaskId| {
-            !self.reclaimed[task] && engine::picks(setup, world, Actor::Lease(task)) > 0
+            self.reclaimed[task].is_none() && engine::picks(setup, world, Actor::Lease(task)) > 0
         };
-        self.hands.entries().all(has_failed_enough)
+        self.hands.ids().all(is_spent)
             && !world.health.iter().any(|&health| health == Health::Stalled)
             && !world.tasks.ids().any(awaits_first_reclaim)
     }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use crate::compile::Expectation;
 use crate::engine::{Checked, Setup};
+use crate::expect;
 use crate::model::Verdict;
 use crate::replay::Counterexample;
 use crate::simulate::{self, Occurrence, Simulation};
@@ -204,9 +205,7 @@ impl Evidence<'_> {
         match *expectation {
             Expectation::Verdict(property, expected) => {
                 let basis = self.verdicts[&property].clone();
-                let found = basis.verdict();
-                let is_settled = found != Verdict::Inconclusive;
-                (is_settled.then_some(found == expected), basis)
+                (expect::is_met(expected, basis.verdict()), basis)
             }
             Expectation::Bound(metric, comparison, bound) => {
                 let simulation = self.simulation();

@@ -3,8 +3,8 @@
 use super::name;
 use crate::compile::{GateId, RoleId, StateId, TaskId, Trigger};
 use crate::engine::{
-    Action, Actor, AgentId, Cell, Event, EvidenceSet, Hindrance, NamedCell, Omission, Record,
-    Refusal, Setup,
+    Action, Actor, AgentId, Cell, Event, EvidenceSet, Hindrance, NamedCell, Omission, Operation,
+    Record, Refusal, Setup,
 };
 use crate::model::{Audience, Scope};
 use crate::replay::Scene;
@@ -211,6 +211,11 @@ impl Narrator<'_> {
                 )
             }
             Event::Unlocked(cell) => self.locking(cell, ["unlocks", "unmarks", "removes"]),
+            Event::Refused(_)
+                if objection == Some(Refusal::Moved) && is_not_its_own(scene, agent) =>
+            {
+                format!("is refused: {}", self.hindrance(Hindrance::NotMine, None))
+            }
             Event::Refused(hindrance) => {
                 format!("is refused: {}", self.hindrance(hindrance, objection))
             }
@@ -288,4 +293,11 @@ impl Narrator<'_> {
         };
         reason.to_owned()
     }
+}
+
+/// Whether the step is part of an update, and reads a record that the agent does not own.
+fn is_not_its_own(scene: &Scene, agent: Option<AgentId>) -> bool {
+    let is_foreign = |event: &Event| matches!(event, Event::Read(_, it) if it.owner != agent);
+    matches!(scene.step.action, Action::Stage(Operation::Update, _))
+        && scene.events.iter().any(is_foreign)
 }

@@ -38,6 +38,15 @@ struct Row {
     is_aside: bool,
 }
 
+impl Row {
+    fn numbers(&self) -> String {
+        match self.steps {
+            1 => self.number.to_string(),
+            steps => format!("{}-{}", self.number, self.number + steps - 1),
+        }
+    }
+}
+
 impl<'a> Story<'a> {
     pub fn new(playback: &'a Playback<'a>, property: Option<Checked>) -> Self {
         let narrator = Narrator {
@@ -239,12 +248,7 @@ impl<'a> Story<'a> {
                 ],
                 _ => vec![once(self.actor(row.agent))],
             };
-            [
-                vec![once(row.number.to_string())],
-                before,
-                vec![phrase.clone()],
-            ]
-            .concat()
+            [vec![once(row.numbers())], before, vec![phrase.clone()]].concat()
         };
         row.phrases.iter().enumerate().map(line).collect()
     }

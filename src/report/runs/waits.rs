@@ -14,7 +14,7 @@ pub struct Waits {
 impl Waits {
     pub fn new(narrator: Narrator, world: &World) -> Self {
         let is_behind = |&(task, ref wait): &(TaskId, Wait)| match *wait {
-            Wait::Blocker(blocker) => blocker != task,
+            Wait::Blocker(blocker) => blocker != task && !world.tasks[blocker].record.is_absent,
             Wait::InheritedBlocker | Wait::Child(_) => true,
             _ => false,
         };
@@ -99,13 +99,7 @@ fn sentence(narrator: Narrator, world: &World, task: TaskId, wait: &Wait) -> Str
         Wait::Deaf(agent) => for_agent(agent, "has forgotten its team and does not poll"),
         Wait::LostLetter(agent) => for_agent(agent, "never acts on the message that assigned it"),
         Wait::Keeper(agent) => for_agent(agent, "has the tasks that go with it"),
-        Wait::Blocker(blocker) => match narrator.setup.scenario.graph.endless_blocker(task) {
-            Some(endless) => format!(
-                " for {}, which is cancelled or missing and so blocks for ever",
-                name(endless)
-            ),
-            None => format!(" for {}", narrator.task(blocker)),
-        },
+        Wait::Blocker(blocker) => for_blocker(narrator, world, task, blocker),
         Wait::InheritedBlocker => " for a blocker of its parent".into(),
         Wait::Child(child) => format!(" for its child {}", narrator.task(child)),
         Wait::Gate(gate, had) => at_gate(narrator, gate, had),
@@ -139,6 +133,20 @@ fn sentence(narrator: Narrator, world: &World, task: TaskId, wait: &Wait) -> Str
         "{task_name} waits in {}{reason}.",
         narrator.state(world.tasks[task].record.state)
     )
+}
+
+fn for_blocker(narrator: Narrator, world: &World, task: TaskId, blocker: TaskId) -> String {
+    if let Some(endless) = narrator.setup.scenario.graph.endless_blocker(task) {
+        let endless = name(endless);
+        return format!(" for {endless}, which is cancelled or missing and so blocks for ever");
+    }
+    let stored = world.tasks[blocker];
+    let fate = match (stored.record.is_absent, stored.ever_created) {
+        (false, _) => "",
+        (true, false) => ", which was never created",
+        (true, true) => ", which was overwritten",
+    };
+    format!(" for {}{fate}", narrator.task(blocker))
 }
 
 fn lock(

@@ -47,6 +47,14 @@ fn holds_is_met_only_by_a_complete_search() {
 }
 
 #[test]
+fn inconclusive_is_met_only_by_a_limit() {
+    let line = "expect exclusive-claim inconclusive";
+    let cut_short = judged(SAFE, line, "--max-states 2");
+    assert_eq!(cut_short, json!([0, true, "verify"]));
+    assert_eq!(judged(SAFE, line, ""), json!([1, false, "verify"]));
+}
+
+#[test]
 fn violated_is_met_by_either_driver() {
     let line = "expect exclusive-claim violated";
     assert_eq!(judged(RACY, line, ""), json!([0, true, "verify"]));

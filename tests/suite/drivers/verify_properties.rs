@@ -87,6 +87,55 @@ fn a_heartbeat_keeps_the_lease_of_a_slow_agent_only_if_it_comes_in_time() {
 }
 
 #[test]
+fn a_lease_can_run_out_in_the_queue_for_a_lock() {
+    let source = |lease| {
+        let update = "lock all; wait 50s; write task; unlock all";
+        format!("{POOL}\nprotocol case from atomic {{ lease {lease}; update {{ {update} }} }}")
+    };
+    let arguments = "--workflow pool --protocol case --agents 3 --tasks chains:3x1 --work 10s";
+    let expected = ["exclusive-claim", "complete-once"];
+    assert_violates(&source("2m"), arguments, &expected);
+    assert_violates(&source("3m"), arguments, &[]);
+}
+
+#[test]
+fn a_lock_can_go_stale_while_its_holder_queues_for_another() {
+    let source = |patience| {
+        let claim = format!(
+            "lock task stale after {patience}; read task; check; \
+             lock all; wait 10s; write task; unlock all; unlock task"
+        );
+        pool_with(&claim, "write task")
+    };
+    let arguments = "--workflow pool --protocol case --agents 3 --tasks chains:2x1";
+    let expected = ["exclusive-claim", "complete-once"];
+    assert_violates(&source("15s"), arguments, &expected);
+    assert_violates(&source("1m"), arguments, &[]);
+}
+
+#[test]
+fn work_that_fails_and_is_done_again_can_outlast_a_wait() {
+    let source = r#"
+        workflow case {
+          state pending initial -> working
+          state working active -> completed, pending
+          state completed done
+          role worker { pulls; limit 1 }
+        }
+        tasks case {
+          task plan { takes 100s; signals "plan" }
+          task build { takes 1s; awaits "plan" timeout 3m }
+        }"#;
+    let arguments = "--workflow case --tasks case --agents 2";
+    assert_violates(source, arguments, &[]);
+    assert_violates(
+        source,
+        &format!("{arguments} --faults fail=2"),
+        &["finishes"],
+    );
+}
+
+#[test]
 fn finishes_is_violated_by_a_livelock_and_not_by_a_lease_that_may_be_met() {
     let arguments =
         |work| format!("--protocol fenced-lease --agents 1 --tasks chains:1x1 --work {work}");
