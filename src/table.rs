@@ -9,6 +9,16 @@ pub trait Id: Copy + Ord {
     fn index(self) -> usize;
 }
 
+impl Id for usize {
+    fn from_index(index: usize) -> Self {
+        index
+    }
+
+    fn index(self) -> usize {
+        self
+    }
+}
+
 /// Declares an [`Id`]. Whoever fills its table checks the limit that makes the integer enough.
 macro_rules! define_id {
     ($(#[$attribute:meta])* $name:ident($integer:ty)) => {

@@ -5,16 +5,17 @@ use super::rules::Rules;
 use super::store::View;
 use super::task_set::TaskSet;
 use super::team::{AgentId, HandId};
+use super::tracked::Tracked;
 use super::world::{Letter, Task};
 use super::{Record, Setup, World};
 use crate::compile::{StateId, TaskId};
-use crate::table::Table;
+use crate::table::{Id, Table};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Index {
     pub tasks: Table<TaskId, TaskIndex>,
     /// The hands that deal with one task form a list, in the order of their ids.
-    next_hand: Table<HandId, Option<HandId>>,
+    pub(super) next_hand: Tracked<HandId, Option<HandId>>,
     /// The tasks on offer.
     pub queues: Table<QueueId, TaskSet>,
     /// How many tasks are in each state.
@@ -48,7 +49,7 @@ impl World {
     pub(super) fn rebuild_index(&mut self, setup: &Setup) {
         self.index = Index {
             tasks: self.tasks.map(|_| TaskIndex::default()),
-            next_hand: self.hands.map(|_| None),
+            next_hand: self.hands.map(|_| None).into(),
             queues: setup.routes.queues.map(|_| TaskSet::new(self.tasks.len())),
             occupancy: setup.machine().states.map(|_| 0),
             load: self.health.map(|_| 0),
@@ -63,7 +64,7 @@ impl World {
             half_written: 0,
         };
         for task in self.tasks.ids() {
-            self.count_task(setup, task, self.tasks[task], 1);
+            self.add_task(setup, task);
         }
         for task in self.tasks.ids() {
             self.update_offers(setup, task);
@@ -75,23 +76,21 @@ impl World {
         }
     }
 
-    /// Brings up to date an index that was made for `earlier`.
+    /// Brings up to date an index that was made for `earlier`, before some rows were touched.
     #[inline]
     pub(super) fn update_index(&mut self, setup: &Setup, earlier: &World) {
-        for task in self.tasks.ids() {
-            if self.tasks[task] != earlier.tasks[task] {
-                self.count_task(setup, task, self.tasks[task], 1);
-                self.count_task(setup, task, earlier.tasks[task], -1);
-                self.update_offers(setup, task);
-            }
-        }
-        for hand in self.hands.ids() {
+        self.tasks.touched().each(self.tasks.len(), |row| {
+            let task = TaskId::from_index(row);
+            self.recount_task(setup, task, &earlier.tasks[task]);
+        });
+        self.hands.touched().each(self.hands.len(), |row| {
+            let hand = HandId::from_index(row);
             let (before, after) = (earlier.hands[hand].task(), self.hands[hand].task());
             if before != after {
                 before.inspect(|&task| self.unlink(hand, task));
                 after.inspect(|&task| self.link(hand, task));
             }
-        }
+        });
         debug_assert_eq!(self.index, {
             let mut rebuilt = self.clone();
             rebuilt.rebuild_index(setup);
@@ -99,43 +98,58 @@ impl World {
         });
     }
 
-    /// Adds a task to every count, or takes it out of them.
-    #[inline]
-    fn count_task(&mut self, setup: &Setup, id: TaskId, task: Task, change: i32) {
-        let state = setup.states[task.record.state];
-        self.count(task.record, change);
-        self.update_due(id, task.record.owner);
-        self.update_due(id, task.letter.to);
-        if state.holds_back {
-            self.count_blocker(setup, id, |counts| &mut counts.held_back_by, change);
+    fn add_task(&mut self, setup: &Setup, id: TaskId) {
+        let task = self.tasks[id];
+        self.count(task.record, 1);
+        self.update_due(id, None);
+        if setup.states[task.record.state].holds_back {
+            self.count_blocker(setup, id, |counts| &mut counts.held_back_by, 1);
         }
         if !task.ever_finished {
-            self.count_blocker(setup, id, |counts| &mut counts.never_finished, change);
+            self.count_blocker(setup, id, |counts| &mut counts.never_finished, 1);
         }
         if setup.is_open(task.record) {
-            self.count_open(setup, id, change);
+            self.count_open(setup, id, 1);
         }
-        if task.half_written {
-            shift(&mut self.index.half_written, change);
-        }
+        self.index.half_written += u32::from(task.half_written);
     }
 
-    /// The only way in which a record changes.
+    #[inline]
+    fn recount_task(&mut self, setup: &Setup, id: TaskId, before: &Task) {
+        let after = self.tasks[id];
+        if after.ever_finished != before.ever_finished {
+            let change = sign(before.ever_finished);
+            self.count_blocker(setup, id, |counts| &mut counts.never_finished, change);
+        }
+        if after.half_written != before.half_written {
+            shift(&mut self.index.half_written, sign(after.half_written));
+        }
+        self.update_due(id, before.letter.to);
+        self.recount_record(setup, id, before.record);
+    }
+
+    /// The only way in which a step changes a record.
     pub(super) fn set_record(&mut self, setup: &Setup, task: TaskId, after: Record) {
         let before = std::mem::replace(&mut self.tasks[task].record, after);
         self.index.has_changed = true;
+        if setup.states[after.state].finished {
+            self.set_ever_finished(setup, task, true);
+        }
+        self.recount_record(setup, task, before);
+    }
+
+    #[inline(always)]
+    fn recount_record(&mut self, setup: &Setup, task: TaskId, before: Record) {
+        let after = self.tasks[task].record;
         self.count(before, -1);
         self.count(after, 1);
-        let (old, new) = (setup.states[before.state], setup.states[after.state]);
-        if old.holds_back != new.holds_back {
-            let change = if new.holds_back { 1 } else { -1 };
+        let holds_back = setup.states[after.state].holds_back;
+        if setup.states[before.state].holds_back != holds_back {
+            let change = sign(holds_back);
             self.count_blocker(setup, task, |counts| &mut counts.held_back_by, change);
         }
         if setup.is_open(before) != setup.is_open(after) {
-            self.count_open(setup, task, if setup.is_open(after) { 1 } else { -1 });
-        }
-        if new.finished {
-            self.set_ever_finished(setup, task, true);
+            self.count_open(setup, task, sign(setup.is_open(after)));
         }
         self.update_due(task, before.owner);
         self.update_offers(setup, task);
@@ -143,7 +157,7 @@ impl World {
 
     pub(super) fn set_ever_finished(&mut self, setup: &Setup, task: TaskId, finished: bool) {
         if std::mem::replace(&mut self.tasks[task].ever_finished, finished) != finished {
-            let change = if finished { -1 } else { 1 };
+            let change = sign(!finished);
             self.count_blocker(setup, task, |counts| &mut counts.never_finished, change);
         }
     }
@@ -172,10 +186,7 @@ impl World {
 
     pub(super) fn set_half_written(&mut self, task: TaskId, half_written: bool) {
         if std::mem::replace(&mut self.tasks[task].half_written, half_written) != half_written {
-            shift(
-                &mut self.index.half_written,
-                if half_written { 1 } else { -1 },
-            );
+            shift(&mut self.index.half_written, sign(half_written));
         }
     }
 
@@ -279,6 +290,11 @@ impl World {
     }
 }
 
+/// What it adds to a count that a task now does, or no longer does, belong in it.
+fn sign(belongs: bool) -> i32 {
+    if belongs { 1 } else { -1 }
+}
+
 /// Changes a count by one, and tells whether it went to or from zero.
 #[inline]
 fn shift(count: &mut u32, change: i32) -> bool {
@@ -286,6 +302,16 @@ fn shift(count: &mut u32, change: i32) -> bool {
     *count = before.wrapping_add_signed(change);
     debug_assert!(before > 0 || change > 0);
     before == 0 || *count == 0
+}
+
+impl Index {
+    /// While no task changes, nothing else does.
+    #[inline]
+    pub(super) fn restore_links(&mut self, source: &Self) {
+        if self.next_hand.restore(&source.next_hand) {
+            self.tasks.clone_from(&source.tasks);
+        }
+    }
 }
 
 impl Clone for Index {

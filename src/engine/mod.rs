@@ -32,6 +32,7 @@ mod teamwork;
 #[cfg(test)]
 mod tests;
 mod timeouts;
+mod tracked;
 mod world;
 
 pub use crate::compile::Checked;

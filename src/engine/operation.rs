@@ -104,7 +104,10 @@ impl<O: Observer> Turn<'_, O> {
         }
         if wanted.has(Notes::COPIED_ALL) {
             let copy = self.world.copy_range(id);
-            for (copied, task) in self.world.copies[copy]
+            for (copied, task) in self
+                .world
+                .copies
+                .range_mut(copy)
                 .iter_mut()
                 .zip(self.world.tasks.iter())
             {
@@ -188,7 +191,9 @@ impl<O: Observer> Turn<'_, O> {
 
     /// The records in a hand's copy of the store that have changed since.
     fn stale_records(&self, id: HandId) -> Vec<(TaskId, Record)> {
-        let copy = self.world.copies[self.world.copy_range(id)].iter().copied();
+        let copy = self.world.copies.rows()[self.world.copy_range(id)]
+            .iter()
+            .copied();
         let copied = self.world.tasks.ids().zip(copy);
         copied
             .filter(|&(task, record)| self.look().record(task) != record)
@@ -214,7 +219,7 @@ impl<O: Observer> Turn<'_, O> {
         let notes = self.world.hands[id].notes;
         if notes.without(kept).has(Notes::COPIED_ALL) {
             let copy = self.world.copy_range(id);
-            self.world.copies[copy].fill(Record::default());
+            self.world.copies.range_mut(copy).fill(Record::default());
         }
         self.world.hands[id].notes = notes.only(kept);
     }

@@ -6,21 +6,22 @@ use super::index::Index;
 use super::program::{Notes, Operation};
 use super::team::{AgentId, HandId};
 use super::teamwork::CellId;
+use super::tracked::Tracked;
 use crate::compile::{StateId, TaskId};
 use crate::model::{Fault, Keyword, Kind, Scope};
 use crate::table::{Id, Table};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct World {
-    pub tasks: Table<TaskId, Task>,
-    pub hands: Table<HandId, Hand>,
-    pub health: Table<AgentId, Health>,
-    pub attention: Table<AgentId, Attention>,
+    pub tasks: Tracked<TaskId, Task>,
+    pub hands: Tracked<HandId, Hand>,
+    pub health: Tracked<AgentId, Health>,
+    pub attention: Tracked<AgentId, Attention>,
     /// Who has each file mark, marker file and bundle.
-    pub cells: Table<CellId, Option<AgentId>>,
+    pub cells: Tracked<CellId, Option<AgentId>>,
     pub shared: Shared,
     /// Each hand's copy of the store, end to end. Empty unless the protocol writes copies back.
-    pub(super) copies: Vec<Record>,
+    pub(super) copies: Tracked<usize, Record>,
     /// Follows from the other fields.
     pub(super) index: Index,
 }
@@ -180,20 +181,48 @@ impl World {
             0
         };
         let mut world = Self {
-            tasks,
-            hands: setup.team.hands.map(|_| Hand::default()),
-            health: setup.team.agents.map(|_| Health::Up),
-            attention: setup.team.agents.map(|_| Attention::Awake),
-            cells: setup.teamwork.cells.map(|_| None),
+            tasks: tasks.into(),
+            hands: setup.team.hands.map(|_| Hand::default()).into(),
+            health: setup.team.agents.map(|_| Health::Up).into(),
+            attention: setup.team.agents.map(|_| Attention::Awake).into(),
+            cells: setup.teamwork.cells.map(|_| None).into(),
             shared: Shared {
                 faults_left: std::array::from_fn(|index| setup.budget_of_steps(Fault::ALL[index])),
                 ..Shared::default()
             },
-            copies: vec![Record::default(); copies],
+            copies: Table::from_iter(vec![Record::default(); copies]).into(),
             index: Index::default(),
         };
         world.rebuild_index(setup);
         world
+    }
+
+    /// Like `clone_from`, for a world that differs only in the rows that either has touched.
+    #[inline]
+    pub fn restore(&mut self, source: &Self) {
+        self.hands.restore(&source.hands);
+        self.health.restore(&source.health);
+        self.attention.restore(&source.attention);
+        self.cells.restore(&source.cells);
+        self.copies.restore(&source.copies);
+        self.shared = source.shared;
+        if self.tasks.restore(&source.tasks) {
+            self.index.clone_from(&source.index);
+        } else {
+            self.index.restore_links(&source.index);
+        }
+        debug_assert_eq!(self, source);
+    }
+
+    #[inline]
+    pub(super) fn forget_touches(&mut self) {
+        self.tasks.forget_touches();
+        self.hands.forget_touches();
+        self.health.forget_touches();
+        self.attention.forget_touches();
+        self.cells.forget_touches();
+        self.copies.forget_touches();
+        self.index.next_hand.forget_touches();
     }
 
     pub fn finished_tasks(&self, setup: &Setup) -> u32 {

@@ -33,7 +33,6 @@ impl Move {
 pub struct Mover<'a> {
     actors: &'a [Actor],
     merges: bool,
-    next: World,
     watch: Watch<'a>,
 }
 
@@ -47,11 +46,10 @@ pub struct Watch<'a> {
 }
 
 impl<'a> Mover<'a> {
-    pub fn new(setup: &'a Setup, actors: &'a [Actor], merges: bool, start: &World) -> Self {
+    pub fn new(setup: &'a Setup, actors: &'a [Actor], merges: bool) -> Self {
         Self {
             actors,
             merges,
-            next: start.clone(),
             watch: Watch::new(setup),
         }
     }
@@ -61,11 +59,13 @@ impl<'a> Mover<'a> {
     }
 
     /// Calls `visit` with each move, the world after it and the properties that it decides, for as
-    /// long as that returns true.
+    /// long as that returns true. The moves are made in `next`, which is a copy of the world but
+    /// for the rows that it has touched.
     #[inline]
     pub fn each(
         &mut self,
         world: &World,
+        next: &mut World,
         mut visit: impl FnMut(Move, &mut World, &[Checked]) -> bool,
     ) {
         let setup = self.watch.setup;
@@ -74,23 +74,23 @@ impl<'a> Mover<'a> {
             if count == 0 {
                 continue;
             }
-            let is_merged = self.merges && self.try_local_step(world, actor);
+            let is_merged = self.merges && self.try_local_step(world, next, actor);
             if is_merged {
-                count = engine::picks(setup, &self.next, actor);
+                count = engine::picks(setup, next, actor);
             }
             for pick in 0..count {
                 if !is_merged {
-                    self.reset(world);
+                    self.reset(world, next);
                 } else if pick > 0 {
-                    self.try_local_step(world, actor);
+                    self.try_local_step(world, next, actor);
                 }
-                self.take(actor, pick);
+                self.take(next, actor, pick);
                 let made = Move {
                     actor,
                     pick,
                     is_merged,
                 };
-                if !visit(made, &mut self.next, &self.watch.decided) {
+                if !visit(made, next, &self.watch.decided) {
                     return;
                 }
             }
@@ -99,26 +99,26 @@ impl<'a> Mover<'a> {
 
     /// Tells whether the actor's step is local. If so, it has been taken.
     #[inline]
-    fn try_local_step(&mut self, world: &World, actor: Actor) -> bool {
+    fn try_local_step(&mut self, world: &World, next: &mut World, actor: Actor) -> bool {
         let setup = self.watch.setup;
         engine::local_hand(setup, world, actor).is_some_and(|hand| {
-            self.reset(world);
-            self.take(actor, 0);
-            self.watch.is_silent && engine::went_unnoticed(setup, &self.next, hand)
+            self.reset(world, next);
+            self.take(next, actor, 0);
+            self.watch.is_silent && engine::went_unnoticed(setup, next, hand)
         })
     }
 
     #[inline]
-    fn reset(&mut self, world: &World) {
-        self.next.clone_from(world);
+    fn reset(&mut self, world: &World, next: &mut World) {
+        next.restore(world);
         self.watch.decided.clear();
         self.watch.is_silent = true;
     }
 
-    fn take(&mut self, actor: Actor, pick: Pick) {
+    fn take(&mut self, next: &mut World, actor: Actor, pick: Pick) {
         let setup = self.watch.setup;
-        self.watch.coverage.note_step(&self.next, actor);
-        engine::step(setup, &mut self.next, actor, pick, &mut self.watch);
+        self.watch.coverage.note_step(next, actor);
+        engine::step(setup, next, actor, pick, &mut self.watch);
     }
 }
 

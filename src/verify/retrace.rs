@@ -99,7 +99,7 @@ impl<'a> Run<'a> {
         space.packing.unpack(space.setup, from, &mut stored);
         let sorted_into_goal = |sorter: &mut Sorter, world: &mut World| {
             let mut packed = Vec::new();
-            sorter.pack(world, &stored, &mut packed);
+            sorter.pack(world, None, &mut packed);
             (packed == to).then(|| sorter.places().to_vec())
         };
         let found = shortest_move(space, &stored.world, |next, _| {
@@ -112,7 +112,7 @@ impl<'a> Run<'a> {
         // sorting leaves a tie, only the swaps that the search made are sure to reach the goal.
         let found = shortest_move(space, &self.world, |next, _| {
             sorted_into_goal(&mut sorter, next)
-                .or_else(|| (sorter.pack_at(next, &stored, &places) == to).then(|| places.clone()))
+                .or_else(|| (sorter.pack_at(next, &places) == to).then(|| places.clone()))
         });
         let made;
         (made, self.places) = found.expect(SYMMETRY_IS_SOUND);
@@ -127,13 +127,15 @@ fn shortest_move<T>(
     mut test: impl FnMut(&mut World, &[Checked]) -> Option<T>,
 ) -> Option<(Move, T)> {
     let mut best: Option<(Move, T)> = None;
-    space.mover().each(world, |made, next, decided| {
-        if best.is_none() || !made.is_merged {
-            best = test(next, decided)
-                .map(|found| (made, found))
-                .or(best.take());
-        }
-        best.as_ref().is_none_or(|(best, _)| best.is_merged)
-    });
+    space
+        .mover()
+        .each(world, &mut world.clone(), |made, next, decided| {
+            if best.is_none() || !made.is_merged {
+                best = test(next, decided)
+                    .map(|found| (made, found))
+                    .or(best.take());
+            }
+            best.as_ref().is_none_or(|(best, _)| best.is_merged)
+        });
     best
 }

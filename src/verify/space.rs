@@ -80,7 +80,7 @@ impl<'a> Space<'a> {
     }
 
     pub fn mover(&self) -> Mover<'_> {
-        Mover::new(self.setup, &self.actors, self.merges, &self.start)
+        Mover::new(self.setup, &self.actors, self.merges)
     }
 
     pub fn sorter(&self) -> Sorter<'_> {
@@ -95,7 +95,7 @@ impl<'a> Space<'a> {
     /// The state that stands for a world, and the place that each slot has in it.
     pub fn pack(&self, world: &mut World) -> (Vec<u64>, Vec<usize>) {
         let (mut sorter, mut packed) = (self.sorter(), Vec::new());
-        sorter.pack(world, &self.unpacked(), &mut packed);
+        sorter.pack(world, None, &mut packed);
         (packed, sorter.places().to_vec())
     }
 
@@ -126,9 +126,12 @@ impl<'a> Expander<'a> {
         for state in states.map(|state| state as StateNumber) {
             packing.unpack(setup, store.get(state), &mut self.state);
             let before = harvest.successors.len();
-            self.mover.each(&self.state.world, |made, next, decided| {
+            let Unpacked {
+                world, sheet, twin, ..
+            } = &mut self.state;
+            self.mover.each(world, twin, |made, next, decided| {
                 let start = harvest.words.len();
-                self.sorter.pack(next, &self.state, &mut harvest.words);
+                self.sorter.pack(next, Some(sheet), &mut harvest.words);
                 harvest.successors.push(Successor {
                     hash: store::hash(&harvest.words[start..]),
                     is_merged: made.is_merged,

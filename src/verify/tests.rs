@@ -63,20 +63,40 @@ fn a_packed_world_comes_back_whole() {
 }
 
 #[test]
+fn the_touched_rows_are_all_that_a_move_changes() {
+    for request in library() {
+        let setup = setup(&request);
+        let space = Space::new(&setup, false);
+        let (mut state, mut sorter) = (space.unpacked(), space.sorter());
+        walk(&setup, |world| {
+            let packed = space.pack(world).0;
+            space.packing.unpack(&setup, &packed, &mut state);
+            (space.mover()).each(&state.world, &mut state.twin, |_, next, _| {
+                let mut packed = Vec::new();
+                sorter.pack(next, Some(&state.sheet), &mut packed);
+                assert_eq!(packed, space.pack(next).0, "{request:?}");
+                true
+            });
+        });
+    }
+}
+
+#[test]
 fn a_sorted_world_has_the_same_future() {
     for request in library() {
         let setup = setup(&request);
         let space = Space::new(&setup, true);
         let unmoved: Vec<_> = (0..space.packing.slots()).collect();
-        let start = space.unpacked();
         let future = |world: &World, places: &[usize]| {
             let (mut future, mut sorter) = (BTreeSet::new(), space.sorter());
-            space.mover().each(world, |made, next, decided| {
-                let packed = sorter.pack_at(next, &start, places);
-                let decided: BTreeSet<_> = decided.iter().copied().collect();
-                future.insert((packed, made.length(), decided));
-                true
-            });
+            space
+                .mover()
+                .each(world, &mut world.clone(), |made, next, decided| {
+                    let packed = sorter.pack_at(next, places);
+                    let decided: BTreeSet<_> = decided.iter().copied().collect();
+                    future.insert((packed, made.length(), decided));
+                    true
+                });
             future
         };
         let mut sorted = space.unpacked();

@@ -6,25 +6,22 @@
 
 use std::slice;
 
-use super::bits::Width;
 use super::layout::Per;
+use super::width::Width;
 use crate::compile::{StateId, TaskId};
 use crate::engine::program::{Instruction, Notes};
+use crate::engine::tracked::Touched;
 use crate::engine::world::{Attention, Hand, Letter, Shared, Task};
 use crate::engine::{Activity, AgentId, EvidenceSet, Health, Operation, Record, Setup, World};
 use crate::model::{Audience, Delivery, Fault, Keyword, Kind, Scope};
 use crate::table::Id;
 
+pub type Rows<'a, T> = (&'a mut [T], &'a mut Touched);
+
 /// Packs, unpacks or measures the fields that it is shown.
 pub trait Visitor {
-    /// `earlier` is the same table in a world that the visitor may have seen already.
-    fn table<T: PartialEq>(
-        &mut self,
-        per: Per,
-        rows: &mut [T],
-        earlier: &[T],
-        visit_row: impl Fn(&mut T, &mut Self),
-    );
+    /// A visitor that changes a row adds it to the touched ones.
+    fn table<T>(&mut self, per: Per, rows: Rows<T>, visit_row: impl Fn(&mut T, &mut Self));
     /// A field that stays as it is when agents and tasks are renamed.
     fn plain<T: Plain>(&mut self, field: &mut T, width: Width);
     fn agent(&mut self, field: &mut Option<AgentId>, width: Width);
@@ -93,7 +90,7 @@ impl Widths {
 
 /// Shows every table of the world.
 #[inline(always)]
-pub fn visit(world: &mut World, earlier: &World, widths: &Widths, visitor: &mut impl Visitor) {
+pub fn visit(world: &mut World, widths: &Widths, visitor: &mut impl Visitor) {
     let World {
         tasks,
         hands,
@@ -104,43 +101,27 @@ pub fn visit(world: &mut World, earlier: &World, widths: &Widths, visitor: &mut 
         copies,
         index: _,
     } = world;
-    visitor.table(
-        Per::Task,
-        tasks.rows_mut(),
-        earlier.tasks.rows(),
-        |row, visitor| visit_task(row, widths, visitor),
-    );
-    visitor.table(
-        Per::Agent,
-        health.rows_mut(),
-        earlier.health.rows(),
-        |row, visitor| visitor.plain(row, widths.health),
-    );
-    visitor.table(
-        Per::Agent,
-        attention.rows_mut(),
-        earlier.attention.rows(),
-        |row, visitor| visitor.plain(row, widths.attention),
-    );
-    visitor.table(
-        Per::Hand,
-        hands.rows_mut(),
-        earlier.hands.rows(),
-        |row, visitor| visit_hand(row, widths, visitor),
-    );
-    visitor.table(
-        Per::World,
-        slice::from_mut(shared),
-        slice::from_ref(&earlier.shared),
-        |row, visitor| visit_shared(row, widths, visitor),
-    );
-    visitor.table(
-        Per::World,
-        cells.rows_mut(),
-        earlier.cells.rows(),
-        |row, visitor| visitor.agent(row, widths.agent),
-    );
-    visitor.table(Per::HandAndTask, copies, &earlier.copies, |row, visitor| {
+    visitor.table(Per::Task, tasks.parts_mut(), |row, visitor| {
+        visit_task(row, widths, visitor);
+    });
+    visitor.table(Per::Agent, health.parts_mut(), |row, visitor| {
+        visitor.plain(row, widths.health);
+    });
+    visitor.table(Per::Agent, attention.parts_mut(), |row, visitor| {
+        visitor.plain(row, widths.attention);
+    });
+    visitor.table(Per::Hand, hands.parts_mut(), |row, visitor| {
+        visit_hand(row, widths, visitor);
+    });
+    let mut untracked = Touched::ALL;
+    let shared = (slice::from_mut(shared), &mut untracked);
+    visitor.table(Per::World, shared, |row, visitor| {
+        visit_shared(row, widths, visitor);
+    });
+    visitor.table(Per::World, cells.parts_mut(), |row, visitor| {
+        visitor.agent(row, widths.agent);
+    });
+    visitor.table(Per::HandAndTask, copies.parts_mut(), |row, visitor| {
         visit_record(row, widths, visitor);
     });
 }

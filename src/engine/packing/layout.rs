@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::bits::{WORD, Width};
-use super::fields::{Plain, Visitor};
+use super::fields::{Plain, Rows, Visitor};
+use super::width::{WORD, Width};
 use crate::compile::TaskId;
 use crate::engine::AgentId;
 
@@ -37,6 +37,14 @@ pub struct Slot {
     pub ids: (u32, u32),
 }
 
+/// Where a slot lies in a packed world. None lies across two words, which keeps packing quick.
+#[derive(Clone, Copy, Debug)]
+pub struct Seat {
+    pub word: u32,
+    pub shift: u32,
+    pub mask: u64,
+}
+
 /// A field that holds zero for none, or one more than an id.
 #[derive(Clone, Copy, Debug)]
 pub struct IdField {
@@ -61,6 +69,19 @@ impl Section {
 }
 
 impl Layout {
+    pub fn seats(&self) -> Vec<Seat> {
+        let (mut word, mut used) = (0, 0);
+        let seat = |&Slot { width, .. }: &Slot| {
+            if used + width.bits > WORD {
+                (word, used) = (word + 1, 0);
+            }
+            let (shift, mask) = (used % WORD, width.mask);
+            used += width.bits;
+            Seat { word, shift, mask }
+        };
+        self.slots.iter().map(seat).collect()
+    }
+
     fn open_slot(&mut self) {
         let next = self.ids.len() as u32;
         self.slots.push(Slot {
@@ -96,13 +117,7 @@ impl Layout {
 }
 
 impl Visitor for Layout {
-    fn table<T: PartialEq>(
-        &mut self,
-        per: Per,
-        rows: &mut [T],
-        _: &[T],
-        visit_row: impl Fn(&mut T, &mut Self),
-    ) {
+    fn table<T>(&mut self, per: Per, (rows, _): Rows<T>, visit_row: impl Fn(&mut T, &mut Self)) {
         let first = self.slots.len();
         self.open_slot();
         if let Some(sample) = rows.first_mut() {

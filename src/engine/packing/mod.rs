@@ -4,21 +4,22 @@
 //! hand. A step changes few slots, so a sheet is cheap to keep up to date. Renaming agents and
 //! tasks is moving slots and mending the ids in them. Packing is leaving out their unused bits.
 
-mod bits;
 mod fields;
 mod layout;
 mod sheet;
+mod width;
 
 use super::{Setup, World};
 use fields::Widths;
-use layout::Layout;
 pub use layout::Per;
+use layout::{Layout, Seat};
 use sheet::{Reader, Writer};
 
 #[derive(Debug)]
 pub struct Packing {
     widths: Widths,
     layout: Layout,
+    seats: Vec<Seat>,
     /// The slot that stands for each agent, and for each task.
     targets: [Vec<usize>; 2],
     /// For such a slot, what a field holds to name its agent or task.
@@ -36,9 +37,9 @@ pub struct Link {
 /// A world beside its sheet.
 pub struct Unpacked {
     pub world: World,
-    sheet: Vec<u64>,
-    /// Room for what the two were before they were last overwritten.
-    earlier_world: World,
+    pub sheet: Vec<u64>,
+    /// A copy of the world, for the caller to take steps in.
+    pub twin: World,
     earlier_sheet: Vec<u64>,
 }
 
@@ -46,7 +47,7 @@ impl Packing {
     /// `start` is any world of the scenario.
     pub fn new(setup: &Setup, start: &World) -> Self {
         let (widths, mut layout) = (Widths::new(setup), Layout::default());
-        fields::visit(&mut start.clone(), start, &widths, &mut layout);
+        fields::visit(&mut start.clone(), &widths, &mut layout);
         let targets = [Per::Agent, Per::Task].map(|per| {
             let first = layout.sections.iter().filter(|it| it.per == per).take(1);
             let slots = first.flat_map(|it| it.slots.clone().step_by(it.row_length));
@@ -58,6 +59,7 @@ impl Packing {
         }
         Self {
             widths,
+            seats: layout.seats(),
             layout,
             targets,
             names,
@@ -71,8 +73,7 @@ impl Packing {
 
     /// The length of every packed world.
     pub fn words(&self) -> usize {
-        let bits = self.layout.slots.iter().map(|it| u64::from(it.width.bits));
-        bits.sum::<u64>().div_ceil(bits::WORD.into()) as usize
+        self.seats.last().map_or(0, |seat| seat.word as usize + 1)
     }
 
     /// The slots of one task, agent, hand or pair, in every table that has a row for it.
@@ -83,31 +84,42 @@ impl Packing {
     }
 
     pub fn unpacked(&self, world: &World) -> Unpacked {
-        let (mut copy, mut sheet) = (world.clone(), vec![0; self.slots()]);
-        let mut writer = Writer::new(&self.layout.sections, &mut sheet, false);
-        fields::visit(&mut copy, world, &self.widths, &mut writer);
+        let (mut world, mut sheet) = (world.clone(), Vec::new());
+        self.write_sheet(&mut world, None, &mut sheet);
         Unpacked {
-            world: copy,
+            twin: world.clone(),
+            world,
+            earlier_sheet: sheet.clone(),
             sheet,
-            earlier_world: world.clone(),
-            earlier_sheet: Vec::new(),
         }
     }
 
-    /// Makes the sheet of a world, the faster the more it is like `near`. The world stays as it
-    /// is: it is borrowed mutably only because unpacking shares the visit.
+    /// Makes the sheet of a world. That is quicker given the sheet that it had `before` any of its
+    /// rows was touched. The world is borrowed mutably only because unpacking shares the visit.
     #[inline]
-    pub fn write_sheet(&self, world: &mut World, near: &Unpacked, sheet: &mut Vec<u64>) {
-        sheet.clone_from(&near.sheet);
-        let mut writer = Writer::new(&self.layout.sections, sheet, true);
-        fields::visit(world, &near.world, &self.widths, &mut writer);
+    pub fn write_sheet(&self, world: &mut World, before: Option<&[u64]>, sheet: &mut Vec<u64>) {
+        sheet.resize(self.slots(), 0);
+        if let Some(before) = before {
+            sheet.copy_from_slice(before);
+        }
+        let mut writer = Writer::new(&self.layout.sections, sheet, before.is_some());
+        fields::visit(world, &self.widths, &mut writer);
     }
 
     /// Appends the packed world to `packed`.
     #[inline]
     pub fn pack(&self, sheet: &[u64], packed: &mut Vec<u64>) {
-        let slots = sheet.iter().zip(&self.layout.slots);
-        bits::join(slots.map(|(&word, slot)| (word, slot.width)), packed);
+        let words = self.append_blank(packed);
+        for (&slot, seat) in sheet.iter().zip(&self.seats) {
+            words[seat.word as usize] |= slot.wrapping_shl(seat.shift);
+        }
+    }
+
+    #[inline]
+    fn append_blank<'a>(&self, packed: &'a mut Vec<u64>) -> &'a mut [u64] {
+        let start = packed.len();
+        packed.resize(start + self.words(), 0);
+        &mut packed[start..]
     }
 
     /// Blanks the ids in a sheet, and lists them as links instead.
@@ -136,34 +148,39 @@ impl Packing {
         sheet: &[u64],
         links: &[Link],
         places: &[usize],
-        renamed: &mut Vec<u64>,
         packed: &mut Vec<u64>,
     ) {
-        renamed.resize(sheet.len(), 0);
-        for (&word, &place) in sheet.iter().zip(places) {
-            renamed[place] = word;
+        let words = self.append_blank(packed);
+        let mut put = |bits: u64, place: usize| {
+            let seat = self.seats[place];
+            words[seat.word as usize] |= bits.wrapping_shl(seat.shift);
+        };
+        for (&slot, &place) in sheet.iter().zip(places) {
+            put(slot, place);
         }
         for link in links {
-            renamed[places[link.from]] |= self.names[places[link.to]] << link.shift;
+            put(self.names[places[link.to]] << link.shift, places[link.from]);
         }
-        self.pack(renamed, packed);
     }
 
     /// Takes time for what differs from the world that it overwrites.
     #[inline]
     pub fn unpack(&self, setup: &Setup, packed: &[u64], into: &mut Unpacked) {
-        std::mem::swap(&mut into.sheet, &mut into.earlier_sheet);
-        let widths = self.layout.slots.iter().map(|slot| slot.width);
-        into.sheet.clear();
-        into.sheet.extend(bits::split(packed, widths));
-        into.earlier_world.clone_from(&into.world);
-        let mut reader = Reader::new(&self.layout.sections, &into.sheet, &into.earlier_sheet);
-        fields::visit(
-            &mut into.world,
-            &into.earlier_world,
-            &self.widths,
-            &mut reader,
-        );
-        into.world.update_index(setup, &into.earlier_world);
+        let Unpacked {
+            world,
+            sheet,
+            twin,
+            earlier_sheet,
+        } = into;
+        std::mem::swap(sheet, earlier_sheet);
+        for (slot, seat) in sheet.iter_mut().zip(&self.seats) {
+            *slot = packed[seat.word as usize].wrapping_shr(seat.shift) & seat.mask;
+        }
+        twin.restore(world);
+        let mut reader = Reader::new(&self.layout.sections, sheet, earlier_sheet);
+        fields::visit(world, &self.widths, &mut reader);
+        world.update_index(setup, twin);
+        twin.restore(world);
+        world.forget_touches();
     }
 }

@@ -1,10 +1,11 @@
 //! Moves fields between a world and its sheet, in just the rows that have changed.
 
-use super::bits::{WORD, Width};
-use super::fields::{Plain, Visitor};
+use super::fields::{Plain, Rows, Visitor};
 use super::layout::{Per, Section};
+use super::width::{WORD, Width};
 use crate::compile::TaskId;
 use crate::engine::AgentId;
+use crate::engine::tracked::Touched;
 use crate::table::Id;
 
 /// Brings the sheet of an earlier world up to date.
@@ -12,7 +13,7 @@ pub struct Writer<'a> {
     sections: std::slice::Iter<'a, Section>,
     sheet: &'a mut [u64],
     /// False if the sheet is blank.
-    skips_unchanged: bool,
+    skips_untouched: bool,
     /// The slot that is being filled, what it holds so far, and in how many bits.
     slot: usize,
     word: u64,
@@ -21,11 +22,11 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     #[inline]
-    pub fn new(sections: &'a [Section], sheet: &'a mut [u64], skips_unchanged: bool) -> Self {
+    pub fn new(sections: &'a [Section], sheet: &'a mut [u64], skips_untouched: bool) -> Self {
         Self {
             sections: sections.iter(),
             sheet,
-            skips_unchanged,
+            skips_untouched,
             slot: 0,
             word: 0,
             used: 0,
@@ -51,24 +52,22 @@ impl<'a> Writer<'a> {
 
 impl Visitor for Writer<'_> {
     #[inline(always)]
-    fn table<T: PartialEq>(
-        &mut self,
-        _: Per,
-        rows: &mut [T],
-        earlier: &[T],
-        visit_row: impl Fn(&mut T, &mut Self),
-    ) {
+    fn table<T>(&mut self, _: Per, table: Rows<T>, visit_row: impl Fn(&mut T, &mut Self)) {
+        let (rows, &mut touched) = table;
         let section = self.sections.next().expect("each table has a section");
-        if section.slots.is_empty() {
-            return assert!(rows == earlier, "a table was declared unused");
-        }
-        for (index, (row, earlier)) in rows.iter_mut().zip(earlier).enumerate() {
-            if row != earlier || !self.skips_unchanged {
-                (self.slot, self.word, self.used) = (section.row(index).start, 0, 0);
-                visit_row(row, self);
+        let wanted = if self.skips_untouched {
+            touched
+        } else {
+            Touched::ALL
+        };
+        wanted.each(rows.len(), |index| {
+            (self.slot, self.word, self.used) = (section.row(index).start, 0, 0);
+            // Even in a table without slots, so that a value that it was not to have is noticed.
+            visit_row(&mut rows[index], self);
+            if !section.slots.is_empty() {
                 self.sheet[self.slot] = self.word;
             }
-        }
+        });
     }
 
     #[inline(always)]
@@ -129,20 +128,19 @@ impl<'a> Reader<'a> {
 
 impl Visitor for Reader<'_> {
     #[inline(always)]
-    fn table<T: PartialEq>(
-        &mut self,
-        _: Per,
-        rows: &mut [T],
-        _: &[T],
-        visit_row: impl Fn(&mut T, &mut Self),
-    ) {
+    fn table<T>(&mut self, _: Per, table: Rows<T>, visit_row: impl Fn(&mut T, &mut Self)) {
+        let (rows, touched) = table;
         let section = self.sections.next().expect("each table has a section");
+        if section.slots.is_empty() {
+            return;
+        }
         let [now, earlier] = [self.sheet, self.earlier].map(|it| &it[section.slots.clone()]);
         for (slot, (now, earlier)) in now.iter().zip(earlier).enumerate() {
             if now != earlier {
                 let index = slot / section.row_length;
                 (self.slot, self.used) = (section.row(index).start, 0);
                 visit_row(&mut rows[index], self);
+                touched.add(index);
             }
         }
     }

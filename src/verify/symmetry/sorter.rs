@@ -1,8 +1,11 @@
 //! Puts the interchangeable slots of a sheet in a standard order.
 
 use super::{Family, Symmetry};
-use crate::engine::{Link, Packing, Unpacked, World};
+use crate::engine::{Link, Packing, World};
 use crate::verify::store::mix;
+
+/// An odd number with mixed bits.
+const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
 
 pub struct Sorter<'a> {
     packing: &'a Packing,
@@ -17,8 +20,7 @@ pub struct Sorter<'a> {
     unmoved: Vec<usize>,
     /// Room to work in.
     keys: Vec<(u64, usize)>,
-    sorted: Vec<usize>,
-    renamed: Vec<u64>,
+    unsorted: Vec<usize>,
 }
 
 impl<'a> Sorter<'a> {
@@ -32,10 +34,9 @@ impl<'a> Sorter<'a> {
             colours: Vec::new(),
             order: unmoved.clone(),
             places: unmoved.clone(),
+            unsorted: unmoved.clone(),
             unmoved,
             keys: Vec::new(),
-            sorted: Vec::new(),
-            renamed: Vec::new(),
         }
     }
 
@@ -44,11 +45,12 @@ impl<'a> Sorter<'a> {
         &self.places
     }
 
-    /// Appends the state that stands for the world and for all that are like it.
+    /// Appends the state that stands for the world and for all that are like it. `before` is as
+    /// for [`Packing::write_sheet`].
     #[inline]
-    pub fn pack(&mut self, world: &mut World, near: &Unpacked, packed: &mut Vec<u64>) {
+    pub fn pack(&mut self, world: &mut World, before: Option<&[u64]>, packed: &mut Vec<u64>) {
         let (packing, symmetry) = (self.packing, self.symmetry);
-        packing.write_sheet(world, near, &mut self.sheet);
+        packing.write_sheet(world, before, &mut self.sheet);
         if symmetry.is_empty() {
             return packing.pack(&self.sheet, packed);
         }
@@ -61,27 +63,15 @@ impl<'a> Sorter<'a> {
         self.sort(&symmetry.hands);
         self.sort(&symmetry.agents);
         self.place_pairs();
-        packing.pack_renamed(
-            &self.sheet,
-            &self.links,
-            &self.places,
-            &mut self.renamed,
-            packed,
-        );
+        packing.pack_renamed(&self.sheet, &self.links, &self.places, packed);
     }
 
     /// Packs the world with its slots moved as given.
-    pub fn pack_at(&mut self, world: &mut World, near: &Unpacked, places: &[usize]) -> Vec<u64> {
+    pub fn pack_at(&mut self, world: &mut World, places: &[usize]) -> Vec<u64> {
         let (packing, mut packed) = (self.packing, Vec::new());
-        packing.write_sheet(world, near, &mut self.sheet);
+        packing.write_sheet(world, None, &mut self.sheet);
         packing.take_links(&mut self.sheet, &mut self.links);
-        packing.pack_renamed(
-            &self.sheet,
-            &self.links,
-            places,
-            &mut self.renamed,
-            &mut packed,
-        );
+        packing.pack_renamed(&self.sheet, &self.links, places, &mut packed);
         packed
     }
 
@@ -120,10 +110,11 @@ impl<'a> Sorter<'a> {
     #[inline]
     fn sort(&mut self, families: &[Family]) {
         let (colours, order) = (self.colours.as_slice(), self.order.as_mut_slice());
+        let places = self.places.as_mut_slice();
         for family in families {
             let key = |block: &[usize]| {
                 let colours = block.iter().map(|&place| colours[order[place]]);
-                colours.fold(0, |key, colour| mix(key ^ colour))
+                colours.fold(0u64, |key, colour| key.wrapping_mul(SPREAD) ^ colour)
             };
             self.keys.clear();
             self.keys.extend(family.blocks().map(key).zip(0..));
@@ -131,13 +122,15 @@ impl<'a> Sorter<'a> {
                 continue;
             }
             self.keys.sort_unstable();
-            self.sorted.clear();
-            for &(_, block) in &self.keys {
-                self.sorted
-                    .extend(family.block(block).iter().map(|&place| order[place]));
-            }
-            for (&place, &slot) in family.slots.iter().zip(&self.sorted) {
-                (order[place], self.places[slot]) = (slot, place);
+            self.unsorted.copy_from_slice(order);
+            for (rank, &(_, block)) in self.keys.iter().enumerate() {
+                if rank == block {
+                    continue;
+                }
+                for (&to, &from) in family.block(rank).iter().zip(family.block(block)) {
+                    let slot = self.unsorted[from];
+                    (order[to], places[slot]) = (slot, to);
+                }
             }
         }
     }
