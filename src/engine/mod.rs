@@ -33,6 +33,7 @@ mod teamwork;
 #[cfg(test)]
 mod tests;
 mod timeouts;
+mod tracked;
 mod world;
 
 pub use crate::compile::Checked;
