@@ -53,6 +53,7 @@ mod load;
 #[cfg(feature = "cli")]
 mod lsp;
 mod model;
+mod ordered;
 mod replay;
 mod report;
 mod simulate;

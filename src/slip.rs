@@ -1,5 +1,7 @@
 //! Misspelt words, and how sure one can be of what was meant.
 
+use crate::ordered::SortStably;
+
 /// How many of the words that may have been meant are offered.
 const OFFERED_MAX: usize = 3;
 /// A shorter word is one edit away from too many others.
@@ -69,7 +71,7 @@ pub fn close_to<'a>(
         .map(|it| (strsim::osa_distance(&name, &it.to_lowercase()), it))
         .filter(|&(edits, _)| edits <= edits_max)
         .collect();
-    close.sort_by_key(|&(edits, _)| edits);
+    close.sort_stably_by(|&(edits, _)| edits);
     close
 }
 

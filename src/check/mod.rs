@@ -22,6 +22,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::lint::{self, tasks::Summary};
 use crate::load::{self, Category, Combination, Content, Failure, Files, Library, Reading, Stack};
 use crate::model::RuleSet;
+use crate::ordered::Collect;
 use crate::source::{FileId, Sources, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -188,7 +189,7 @@ impl Trial {
 
     /// Leaves only what a smaller combination does not show.
     fn without(mut self, smaller: &Self) -> Self {
-        let known: BTreeSet<_> = smaller.findings.iter().map(Finding::cause).collect();
+        let known = smaller.findings.iter().map(Finding::cause).collect_set();
         self.findings
             .retain(|finding| !known.contains(&finding.cause()));
         self.misfits = self.misfits.saturating_sub(smaller.misfits);

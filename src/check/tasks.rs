@@ -1,7 +1,5 @@
 //! Checks task lists, alone and with the teams that scenarios give them.
 
-use std::collections::BTreeSet;
-
 use super::file::Target;
 use super::{Checker, Finding};
 use crate::compile::{Crew, Scenario, TaskGraph};
@@ -9,6 +7,7 @@ use crate::lint::any_of;
 use crate::lint::tasks::{self, Subject, Summary, Team};
 use crate::load::Category;
 use crate::model::{Kind, Marks, RuleSet};
+use crate::ordered::Collect;
 
 impl Checker<'_> {
     /// This comes after the scenarios, which may have said who works on a list.
@@ -86,7 +85,7 @@ impl Checker<'_> {
             .iter()
             .filter_map(|it| it.definition.status.as_ref());
         let unknown = statuses.filter(|status| status.kind.is_none());
-        let names: BTreeSet<_> = unknown.map(|status| status.name.as_str()).collect();
+        let names = unknown.map(|status| status.name.as_str()).collect_set();
         if !names.is_empty() {
             let names = any_of(names);
             self.remark(format!(
@@ -99,7 +98,7 @@ impl Checker<'_> {
     fn remark_on_holders(&mut self, graph: &TaskGraph) {
         let tasks = graph.tasks.iter().map(|task| &task.definition);
         let started = tasks.filter(|task| task.is_work && task.kind() == Some(Kind::Active));
-        let are_named: BTreeSet<_> = started.map(|task| task.owner.is_some()).collect();
+        let are_named = started.map(|task| task.owner.is_some()).collect_set();
         match self.options.alive {
             Some(_) if graph.written.is_from_scratch => {
                 self.remark("`--from-scratch` forgets the holders, so `--alive` judges nothing.");

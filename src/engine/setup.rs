@@ -17,6 +17,7 @@ use crate::limits::SITUATIONS_MAX;
 use crate::model::{
     DurationRange, Fault, Frequency, Keyword, Kind, Property, Scope, TaskDefinition,
 };
+use crate::ordered::Collect;
 use crate::table::Table;
 
 /// The tasks that the whole team can hold at once.
@@ -307,12 +308,16 @@ fn classify(scenario: &Scenario) -> (Table<ClassId, Labels>, Table<TaskId, Class
             .gates
             .iter()
             .any(|gate| matches!(gate.trigger, Trigger::LeavingPhase(_)));
-    let phases: BTreeMap<_, _> = machine
+    let phases = machine
         .phases
         .entries()
         .map(|(id, phase)| (&phase.name, id))
-        .collect();
-    let tags: BTreeMap<_, _> = machine.tags.entries().map(|(id, tag)| (tag, id)).collect();
+        .collect_map();
+    let tags = machine
+        .tags
+        .entries()
+        .map(|(id, tag)| (tag, id))
+        .collect_map();
     let mut classes = Table::default();
     let mut ids = BTreeMap::new();
     let class_of = scenario.graph.tasks.map(|task| {

@@ -7,6 +7,7 @@ use super::Subject;
 use super::flow::Flow;
 use crate::compile::{Gate, GateIndex, StateId, Trigger};
 use crate::model::{Enforcement, Kind, RuleSet, Selector, WorkflowDefinition};
+use crate::ordered::Collect;
 use crate::source::Span;
 
 pub struct Context<'a> {
@@ -22,7 +23,7 @@ impl<'a> Context<'a> {
         Self {
             flow: Flow::new(subject.machine, subject.config),
             gates: GateIndex::new(subject.machine),
-            by_name: states.map(|(id, state)| (&*state.name, id)).collect(),
+            by_name: states.map(|(id, state)| (&*state.name, id)).collect_map(),
             subject,
         }
     }

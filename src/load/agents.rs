@@ -9,6 +9,7 @@ use crate::compile::{self, Crew, Hire, Machine, RoleId};
 use crate::diagnostic::{ADVISED_MAX, advice};
 use crate::limits::AGENTS_MAX;
 use crate::model::AgentsDefinition;
+use crate::ordered::Collect;
 use crate::source::Span;
 
 /// One `agents` line, or one entry of `--agents`.
@@ -117,7 +118,9 @@ fn total(openings: &[Opening]) -> u64 {
 
 fn roles(machine: &Machine) -> BTreeMap<&str, RoleId> {
     let roles = machine.roles.entries();
-    roles.map(|(id, role)| (role.name.as_str(), id)).collect()
+    roles
+        .map(|(id, role)| (role.name.as_str(), id))
+        .collect_map()
 }
 
 /// The error is the name of a role that does not exist.

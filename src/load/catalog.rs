@@ -8,6 +8,7 @@ use crate::model::{
     Definitions, ProtocolDefinition, ScenarioDefinition, TasksDefinition, WorkflowDefinition,
     define_keywords,
 };
+use crate::ordered::SortStably;
 use crate::source::{FileId, Name};
 use crate::{standard, syntax};
 
@@ -152,6 +153,6 @@ pub fn standard_definitions() -> Vec<StandardDefinition> {
         );
         list!(tasks as Tasks, scenarios as Scenario);
     }
-    all.sort_by_key(|definition| definition.category);
+    all.sort_stably_by(|definition| definition.category);
     all
 }

@@ -1,8 +1,10 @@
 //! The little that the core needs of a file system.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
+
+use crate::ordered::Collect;
 
 pub trait Files {
     /// The contents of a file. Reading may stop once there are more than `bytes_max`.
@@ -55,7 +57,7 @@ impl Files for MemoryFiles {
         let names = self
             .paths_in(folder)
             .filter_map(|path| path.split('/').next());
-        let names: BTreeSet<_> = names.collect();
+        let names = names.collect_set();
         Ok(names.into_iter().map(str::to_owned).collect())
     }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::Diagnostic;
+use crate::ordered::{Collect, SortStably};
 use crate::source::{FileId, SourceFile, Sources};
 
 /// Whether the finding means that some of its file was not understood.
@@ -21,7 +22,7 @@ pub fn remove(diagnostics: &mut Vec<Diagnostic>, sources: &Sources) {
         lines.insert(sources.position(error.span).line);
     }
     let unknown = diagnostics.iter().filter(|it| it.rule == "unknown-name");
-    let mut undeclared: BTreeSet<_> = unknown.map(|it| it.subject.clone()).collect();
+    let mut undeclared = unknown.map(|it| it.subject.clone()).collect_set();
     for (&file, lines) in &broken_lines {
         if undeclared.is_empty() {
             break;
@@ -37,7 +38,7 @@ pub fn remove(diagnostics: &mut Vec<Diagnostic>, sources: &Sources) {
         _ => true,
     });
     drop_repeats(diagnostics);
-    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    diagnostics.sort_stably_by(|diagnostic| diagnostic.span);
 }
 
 /// A workflow is compiled alone and with its overlays, and has the same errors both times.

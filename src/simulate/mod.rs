@@ -19,6 +19,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::engine::{Checked, NamedStep, Setup, World};
 use crate::model::{Keyword, Metric};
+use crate::ordered::Collect;
 use crate::replay::Counterexample;
 use crate::workers::Workers;
 use run::{Outcome, Runner};
@@ -112,19 +113,19 @@ pub fn simulate(setup: &Setup, options: Options, progress: impl Fn(u64) + Sync) 
         seed: options.seed,
         runs: options.runs,
         steps: tally.steps,
-        violations: violations.into_iter().map(finding).collect(),
+        violations: violations.into_iter().map(finding).collect_map(),
         witnesses,
         cut_short: tally.cut_short.map(occurrence),
         nothing_to_count: Metric::ALL
             .iter()
             .copied()
             .filter(|&metric| meter::has_nothing_to_count(setup, metric))
-            .collect(),
+            .collect_set(),
         metrics: Metric::ALL
             .iter()
             .zip(tally.metrics)
             .map(estimate)
-            .collect(),
+            .collect_map(),
     }
 }
 

@@ -1,8 +1,7 @@
 //! Leaves out of a run every step that its violation does not need.
 
-use std::collections::BTreeMap;
-
 use crate::engine::{self, Action, Checked, Event, NamedStep, Setup, World};
+use crate::ordered::{Collect, SortStably};
 use crate::replay::{Counterexample, Playback, wind_down};
 
 /// Shrinking stops after replaying this many steps, and keeps the best that it has.
@@ -112,12 +111,12 @@ impl Shrinker<'_> {
 
 /// The same steps with each task's kept together, which reads better where it is possible.
 fn task_by_task(steps: &[NamedStep]) -> Vec<NamedStep> {
-    let last_mention: BTreeMap<_, _> = steps
+    let last_mention = steps
         .iter()
         .enumerate()
         .map(|(at, step)| (step.task, at))
-        .collect();
+        .collect_map();
     let mut numbered: Vec<_> = steps.iter().copied().enumerate().collect();
-    numbered.sort_by_key(|&(at, step)| step.task.map_or(at, |_| last_mention[&step.task]));
+    numbered.sort_stably_by(|&(at, step)| step.task.map_or(at, |_| last_mention[&step.task]));
     numbered.into_iter().map(|(_, step)| step).collect()
 }

@@ -8,6 +8,7 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 use super::error;
 use super::grammar::{Grammar, Rule};
 use crate::diagnostic::Diagnostic;
+use crate::ordered::SortStably;
 use crate::slip::Slip;
 use crate::source::Span;
 
@@ -44,7 +45,7 @@ impl<'a> Mistake<'a> {
                 .collect(),
             ErrorVariant::CustomError { .. } => Vec::new(),
         };
-        expected.sort_by_key(|&rule| (rule == Rule::EOI, rule));
+        expected.sort_stably_by(|&rule| (rule == Rule::EOI, rule));
         expected.dedup();
         let found = start..start + word_length(&head[start..]);
         let keywords: Vec<_> = expected.iter().filter_map(|rule| rule.keyword()).collect();

@@ -12,12 +12,13 @@ mod symmetry;
 mod tests;
 mod vacuity;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use crate::diagnostic::nearest;
 use crate::engine::{self, Checked, Setup};
 use crate::model::{Verdict, define_keywords};
+use crate::ordered::Collect;
 use crate::replay::Counterexample;
 use crate::workers::Workers;
 pub use coverage::Unfired;
@@ -172,7 +173,7 @@ pub fn verify(
     options: Options,
     keep_going: impl FnMut(Progress) -> bool,
 ) -> Verification {
-    let mut asked: BTreeSet<_> = options.properties.into_iter().collect();
+    let mut asked = options.properties.into_iter().collect_set();
     if asked.is_empty() {
         asked.extend(setup.properties());
     }

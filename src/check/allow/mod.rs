@@ -10,6 +10,7 @@ pub use self::comment::{allowing, rule_name_at};
 use crate::diagnostic::{Diagnostic, Severity, nearest};
 use crate::lint;
 use crate::load::{Content, Library};
+use crate::ordered::SortStably;
 use crate::slip::Slip;
 use crate::source::{FileId, SourceFile, Span, Spanned};
 use crate::syntax::{self, MARKER};
@@ -104,7 +105,7 @@ impl<'a> Allowances<'a> {
 }
 
 fn merge(ranges: &mut Vec<Range<usize>>) {
-    ranges.sort_by_key(|range| range.start);
+    ranges.sort_stably_by(|range| range.start);
     ranges.dedup_by(|later, earlier| {
         let overlaps = later.start <= earlier.end;
         if overlaps {

@@ -10,6 +10,7 @@ use crate::compile::{EvidenceId, GateId, Machine, PhaseId, StateId, TagId};
 use crate::lint::context::Context;
 use crate::lint::flow::{circles, distances, graph, moves};
 use crate::model::{Enforcement, Kind, RuleSet};
+use crate::ordered::Collect;
 use crate::table::Table;
 
 #[derive(Clone, Copy, Debug)]
@@ -68,9 +69,9 @@ impl<'a> Needs<'a> {
             .ids()
             .filter(|_| machine.rules == RuleSet::Strict);
         let gates = |phase| context.gates.on_leaving_phase(phase).iter().copied();
-        let mut leaving_phase: BTreeMap<_, _> = phases
+        let mut leaving_phase = phases
             .map(|phase| (phase, needs_of(machine, gates(phase))))
-            .collect();
+            .collect_map();
         leaving_phase.retain(|_, needs| !needs.is_empty());
         Self {
             supply: Supply::new(context, evidence(&steps, &leaving_phase)),

@@ -1,9 +1,8 @@
-use std::collections::{BTreeMap, BTreeSet};
-
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::lint::wording::any_of;
 use crate::lint::{Context, Outcome, Rule};
 use crate::model::{Dialect, Mode, Selector, TriggerDefinition, WorkflowDefinition};
+use crate::ordered::Collect;
 use crate::source::Name;
 
 pub const RULE: Rule = Rule {
@@ -37,12 +36,12 @@ Name the states that the workflow uses. A `.wf` overlay can select them by kind,
 
 fn check(context: &Context<'_>, outcome: &mut Outcome) {
     let workflow = &context.machine.name.value;
-    let roles: BTreeMap<_, _> = context
+    let roles = context
         .base
         .roles
         .iter()
         .map(|role| (&role.name, role))
-        .collect();
+        .collect_map();
     for overlay in context.overlays() {
         let name = &overlay.name.value;
         if adds_nothing(context, overlay) {
@@ -103,7 +102,7 @@ fn on_unused_states(context: &Context<'_>, overlay: &WorkflowDefinition) -> Vec<
             .map_or(may_dangle, |state| context.is_left_over(state))
     };
     let unused: Vec<_> = names.filter(is_unused).collect();
-    let distinct: BTreeSet<_> = unused.iter().map(|name| &*name.value).collect();
+    let distinct = unused.iter().map(|name| &*name.value).collect_set();
     let (overlay, workflow) = (&overlay.name.value, &context.machine.name.value);
     let message = format!(
         "what the overlay `{overlay}` adds to {} has no effect on `{workflow}`, where no task gets there",

@@ -3,6 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::diagnostic::Severity;
 use crate::lint::{Context, Outcome, Rule};
 use crate::model::{Mode, RoleDefinition, Staffing, WorkflowDefinition};
+use crate::ordered::Collect;
 use crate::source::{Span, Spanned};
 
 pub const RULE: Rule = Rule {
@@ -106,7 +107,12 @@ fn settings<'a>(context: &Context<'a>, overlay: &'a WorkflowDefinition) -> Vec<S
             }));
         }
     }
-    let in_workflow: BTreeSet<_> = context.base.roles.iter().map(|role| &role.name).collect();
+    let in_workflow = context
+        .base
+        .roles
+        .iter()
+        .map(|role| &role.name)
+        .collect_set();
     for role in overlay.roles.iter().filter(|role| role.declared) {
         let name = &role.name.value;
         if role.mode != Mode::Merge {

@@ -6,6 +6,7 @@ use crate::lint::prompt_text::first_line;
 use crate::lint::wording::any_of;
 use crate::lint::{Context, Outcome, Rule};
 use crate::model::{Moment, RoleDefinition, RolePromptDefinition};
+use crate::ordered::Collect;
 use crate::slip::Slip;
 use crate::source::Name;
 
@@ -46,12 +47,12 @@ const TIMELY_KEYS: [(&str, &[&str]); 3] = [
 
 fn check(context: &Context<'_>, outcome: &mut Outcome) {
     state_prompts(context, outcome);
-    let roles: BTreeMap<_, _> = context
+    let roles = context
         .machine
         .roles
         .iter()
         .map(|role| (&*role.name, role))
-        .collect();
+        .collect_map();
     let selectable = selectable_roles(&roles);
     for definition in context.definitions {
         let misplaced = definition.ignored_keys.iter().filter(|ignored| {
@@ -154,7 +155,7 @@ fn selectable_roles<'a>(roles: &BTreeMap<&'a str, &'a Role>) -> BTreeSet<&'a str
             by_tag.entry(tag).or_insert(name);
         }
     }
-    by_tag.into_values().collect()
+    by_tag.into_values().collect_set()
 }
 
 fn mistimed(
@@ -230,12 +231,12 @@ fn for_absent_roles(roles: &BTreeMap<&str, &Role>, advisory: &Advisory) -> Optio
 }
 
 fn misspelt_phases(context: &Context<'_>, outcome: &mut Outcome) {
-    let phases: BTreeSet<_> = context
+    let phases = context
         .machine
         .phases
         .iter()
         .map(|phase| &*phase.name)
-        .collect();
+        .collect_set();
     let advisories = context.machine.advisories.iter();
     let filters = advisories.flat_map(|advisory| {
         advisory

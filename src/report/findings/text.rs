@@ -10,6 +10,7 @@ use super::{SENTENCE_CHARACTERS_MAX, describe, related_lines, summary};
 use crate::check::{CombinationNames, Fixed, Report};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::load::Category;
+use crate::ordered::SortStably;
 use crate::report::{Style, counted, one_line};
 use crate::source::Sources;
 
@@ -96,7 +97,7 @@ fn draw_all(
 ) -> String {
     let hidden = findings.len().saturating_sub(FINDINGS_SHOWN_MAX);
     if hidden > 0 {
-        findings.sort_by_key(|(diagnostic, _)| diagnostic.severity);
+        findings.sort_stably_by(|(diagnostic, _)| diagnostic.severity);
         findings.truncate(FINDINGS_SHOWN_MAX);
     }
     let theme = if style.colour {

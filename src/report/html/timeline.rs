@@ -5,6 +5,7 @@ use super::lanes::{Doing, Incident, Lane, Lanes, Mark, Owner, Span};
 use super::markup::{each, escape, scrolling};
 use crate::compile::TaskId;
 use crate::engine::Setup;
+use crate::ordered::SortStably;
 use crate::report::one_line;
 use crate::report::runs::{many, name};
 use crate::simulate;
@@ -94,7 +95,7 @@ fn remarks(setup: &Setup, lanes: &Lanes) -> String {
     let mut marks: Vec<_> = owned
         .flat_map(|(owner, lane)| lane.marks.iter().map(move |mark| (owner, mark)))
         .collect();
-    marks.sort_by_key(|(_, mark)| mark.time);
+    marks.sort_stably_by(|(_, mark)| mark.time);
     let told = marks.iter().take(MARKS_TOLD_MAX).map(|(owner, mark)| {
         let who = match owner {
             Owner::Hand(hand) => name(setup.agent_name(setup.team.hands[*hand].agent)),

@@ -10,6 +10,7 @@ use super::narration::Narrator;
 use super::waits::Waits;
 use crate::compile::TaskId;
 use crate::engine::{Action, Actor, AgentId, Checked, Event, Wait};
+use crate::ordered::Collect;
 use crate::replay::{Line, Playback, Scene};
 
 /// A longer story keeps its beginning and its end.
@@ -95,9 +96,9 @@ impl<'a> Story<'a> {
             .iter()
             .chain(tail)
             .filter(|row| !row.phrases.is_empty());
-        let actors: BTreeSet<_> = own_rows
+        let actors = own_rows
             .map(|row| (row.agent.is_none(), row.agent))
-            .collect();
+            .collect_set();
         let actors: Vec<_> = actors.into_iter().map(|(_, agent)| agent).collect();
 
         let mut table = vec![self.heading(&actors)];

@@ -4,6 +4,7 @@ use super::narration::Narrator;
 use super::{name, some_of};
 use crate::compile::{GateId, RoleId, TaskId};
 use crate::engine::{self, AgentId, Cell, EvidenceSet, Health, Wait, World};
+use crate::ordered::SortStably;
 
 /// The tasks that are stuck for a reason of their own, and those that only wait behind them.
 pub struct Waits {
@@ -21,7 +22,7 @@ impl Waits {
         let waits = engine::who_waits(narrator.setup, world).into_iter();
         let (behind, mut causes): (Vec<_>, Vec<_>) = waits.partition(is_behind);
         // A task that lacks an agent or a place is often the victim of one that has them.
-        causes.sort_by_key(|(_, wait)| matches!(wait, Wait::Roles(_) | Wait::Room(_)));
+        causes.sort_stably_by(|(_, wait)| matches!(wait, Wait::Roles(_) | Wait::Room(_)));
         Self { causes, behind }
     }
 

@@ -134,7 +134,7 @@ fn expected_after(before: &str, place: Rule) -> Option<Vec<Rule>> {
     if rules.contains(&Rule::factor) {
         rules.extend(FACTOR_STARTS);
     }
-    rules.sort();
+    rules.sort_unstable();
     rules.dedup();
     (failure.location == InputLocation::Pos(before.len())).then_some(rules)
 }

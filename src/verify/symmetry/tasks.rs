@@ -5,11 +5,12 @@
 //! falls into parts, and each part may fall apart again. Parts with the same colours are only
 //! candidates: each swap is checked against every edge before it is believed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use petgraph::unionfind::UnionFind;
 
 use crate::compile::{TaskGraph, TaskId};
+use crate::ordered::{Collect, SortStably};
 use crate::table::Id;
 
 /// Colouring can take a round for each task, so a larger graph is searched as it is.
@@ -76,7 +77,7 @@ impl Finder {
     fn arrange(&mut self, mut tasks: Vec<usize>) -> Vec<usize> {
         let parts = self.parts(&tasks);
         if parts.len() <= 1 {
-            tasks.sort_by_key(|&task| self.colours[task]);
+            tasks.sort_stably_by(|&task| self.colours[task]);
             return tasks;
         }
         let mut candidates: BTreeMap<Vec<usize>, Vec<Vec<usize>>> = BTreeMap::new();
@@ -101,7 +102,7 @@ impl Finder {
 
     /// The connected parts, going only by edges that tell some of these tasks apart.
     fn parts(&self, tasks: &[usize]) -> Vec<Vec<usize>> {
-        let positions: BTreeMap<_, _> = tasks.iter().copied().zip(0..).collect();
+        let positions = tasks.iter().copied().zip(0..).collect_map();
         let mut sizes: BTreeMap<usize, usize> = BTreeMap::new();
         for &task in tasks {
             *sizes.entry(self.colours[task]).or_default() += 1;
@@ -125,14 +126,14 @@ impl Finder {
         for (label, &task) in joined.into_labeling().into_iter().zip(tasks) {
             parts.entry(label).or_default().push(task);
         }
-        let ordered: BTreeSet<_> = parts.into_values().collect();
+        let ordered = parts.into_values().collect_set();
         ordered.into_iter().collect()
     }
 
     /// Whether swapping two lists of tasks, one for one, leaves every edge as it was.
     fn can_swap(&self, one: &[usize], other: &[usize]) -> bool {
         let pairs = one.iter().zip(other);
-        let swap: BTreeMap<_, _> = pairs.flat_map(|(&a, &b)| [(a, b), (b, a)]).collect();
+        let swap = pairs.flat_map(|(&a, &b)| [(a, b), (b, a)]).collect_map();
         swap.iter().all(|(&task, &image)| {
             let moved = |&(kind, end): &(usize, usize)| (kind, *swap.get(&end).unwrap_or(&end));
             let mut edges: Vec<_> = self.edges[task].iter().map(moved).collect();
@@ -144,7 +145,7 @@ impl Finder {
 
 /// Numbers the distinct values in their order.
 fn ranks<K: Ord>(values: Vec<K>) -> Vec<usize> {
-    let distinct: BTreeSet<_> = values.iter().collect();
-    let ranks: BTreeMap<_, _> = distinct.into_iter().zip(0..).collect();
+    let distinct = values.iter().collect_set();
+    let ranks = distinct.into_iter().zip(0..).collect_map();
     values.iter().map(|value| ranks[value]).collect()
 }
