@@ -29,20 +29,36 @@ pub trait Collect: Iterator + Sized {
 
 impl<I: Iterator> Collect for I {}
 
+/// Equal items keep their order. These allocate, so they are not for a step of the engine.
 pub trait SortStably<T> {
-    /// Items with equal keys keep their order.
+    fn sort_stably(&mut self)
+    where
+        T: Ord;
+
     fn sort_stably_by<K: Ord>(&mut self, key: impl Fn(&T) -> K);
 }
 
 impl<T> SortStably<T> for [T] {
+    fn sort_stably(&mut self)
+    where
+        T: Ord,
+    {
+        let ranks = ranks(self.len(), &|a, b| self[a].cmp(&self[b]));
+        arrange(self, ranks);
+    }
+
     fn sort_stably_by<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
-        let mut ranks = ranks(self.len(), &|a, b| key(&self[a]).cmp(&key(&self[b])));
-        for at in 0..self.len() {
-            while ranks[at] != at {
-                let rank = ranks[at];
-                self.swap(at, rank);
-                ranks.swap(at, rank);
-            }
+        let ranks = ranks(self.len(), &|a, b| key(&self[a]).cmp(&key(&self[b])));
+        arrange(self, ranks);
+    }
+}
+
+fn arrange<T>(items: &mut [T], mut ranks: Vec<usize>) {
+    for at in 0..items.len() {
+        while ranks[at] != at {
+            let rank = ranks[at];
+            items.swap(at, rank);
+            ranks.swap(at, rank);
         }
     }
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Finding;
 use crate::diagnostic::{Related, Severity};
+use crate::ordered::Collect;
 use crate::source::Span;
 
 /// The findings so far, one for each rule, subject and place.
@@ -63,7 +64,7 @@ impl Cause {
     fn new(finding: Finding) -> Self {
         let related = finding.diagnostic.related.iter();
         Self {
-            places: related.map(|it| it.span).collect(),
+            places: related.map(|it| it.span).collect_set(),
             further: Vec::new(),
             finding,
         }

@@ -8,6 +8,7 @@ use crate::model::{
     Audience, Comparison, FactDefinition, Formula, Frequency, Keyword, Property,
     PropertyDefinition, Selector, Step, Steps, TestDefinition,
 };
+use crate::ordered::Collect;
 use crate::slip::Slip;
 use crate::source::Name;
 use crate::table::{Table, define_id};
@@ -127,7 +128,7 @@ impl<'a> Resolver<'a> {
             .tasks
             .entries()
             .map(|(id, task)| (task.name(), id));
-        let tasks = self.tasks.get_or_insert_with(|| all.clone().collect());
+        let tasks = self.tasks.get_or_insert_with(|| all.clone().collect_map());
         tasks
             .get(name.value.as_str())
             .copied()
@@ -194,7 +195,7 @@ impl<'a> Resolver<'a> {
                 Test::Among(
                     tags.filter(|(tag, _)| *tag == name.value)
                         .map(|(_, id)| id)
-                        .collect(),
+                        .collect_set(),
                 )
             }
             TestDefinition::Owned(None) => Test::Owned(None),

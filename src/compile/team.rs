@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::{Crew, Machine, Origin, Role, RoleId, StateId};
 use crate::limits::AGENTS_MAX;
 use crate::model::{Kind, Staffing};
+use crate::ordered::SortStably;
 
 const AGENTS_DEFAULT: usize = 3;
 
@@ -60,7 +61,7 @@ pub fn team(machine: &Machine, hires: &[Hire]) -> Vec<Crew> {
             None if number == hires.len() => places.by_ref().collect(),
             None => places.by_ref().take(hire.count).collect(),
         };
-        roles.sort_unstable();
+        roles.sort_stably();
         crews.extend(roles.chunk_by(RoleId::eq).map(|alike| Crew {
             role: alike[0],
             count: alike.len(),

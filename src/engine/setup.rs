@@ -17,7 +17,7 @@ use crate::limits::SITUATIONS_MAX;
 use crate::model::{
     DurationRange, Fault, Frequency, Keyword, Kind, Property, Scope, TaskDefinition,
 };
-use crate::ordered::Collect;
+use crate::ordered::{Collect, SortStably};
 use crate::table::Table;
 
 /// The tasks that the whole team can hold at once.
@@ -286,7 +286,7 @@ fn sifts_offers(team: &Team, teamwork: &Teamwork, program: &Program) -> bool {
 }
 
 fn distinctions(scenario: &Scenario) -> Vec<BTreeSet<TaskId>> {
-    let watched = scenario.circumstances.watched.iter().copied().collect();
+    let watched = scenario.circumstances.watched.iter().copied().collect_set();
     scenario
         .properties
         .iter()
@@ -331,7 +331,7 @@ fn classify(scenario: &Scenario) -> (Table<ClassId, Labels>, Table<TaskId, Class
                 .filter_map(|name| tags.get(name).copied())
                 .collect(),
         };
-        labels.tags.sort_unstable();
+        labels.tags.sort_stably();
         labels.tags.dedup();
         *ids.entry(labels)
             .or_insert_with_key(|labels| classes.push(labels.clone()))
@@ -365,7 +365,9 @@ impl<'a> Starts<'a> {
             .filter(|(_, state)| !state.origin.inherited);
         Self {
             machine,
-            by_name: own.map(|(id, state)| (state.name.as_str(), id)).collect(),
+            by_name: own
+                .map(|(id, state)| (state.name.as_str(), id))
+                .collect_map(),
             done: first(Kind::Done),
             dropped: first(Kind::Dropped),
         }

@@ -11,6 +11,7 @@ use crate::diagnostic::{Diagnostic, advice};
 use crate::import::{self, claude_code};
 use crate::limits::TASK_FILE_BYTES_MAX;
 use crate::model::{Definitions, TasksDefinition, Tracker};
+use crate::ordered::SortStably;
 use crate::source::{FileId, Name, Span};
 
 /// Where beads and Taskmaster keep their file, from their own folder or from a project's.
@@ -50,7 +51,7 @@ impl Library<'_> {
         let is_marked = all.iter().any(|it| CLAUDE_CODE_MARKERS.contains(&&**it));
         let mut names = all;
         names.retain(|name| name.ends_with(".json") && !name.starts_with('.'));
-        names.sort_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
+        names.sort_stably_by(|name| (name.len(), name.clone()));
         let is_task = |name: &String| {
             let bytes = self.files.read(&join(folder, name), GLANCE_BYTES_MAX);
             match import::recognise(&String::from_utf8_lossy(&bytes.unwrap_or_default())) {

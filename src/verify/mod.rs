@@ -183,7 +183,7 @@ pub fn verify(
     let is_open = |property: &Checked| {
         vacuity::reason(setup, *property).is_none() && !at_start.decided.contains(property)
     };
-    let open = asked.iter().copied().filter(is_open).collect();
+    let open = asked.iter().copied().filter(is_open).collect_set();
 
     let mut search = Search::new(
         &space,
@@ -197,7 +197,7 @@ pub fn verify(
         (property, found)
     });
     Verification {
-        conclusions: conclusions.collect(),
+        conclusions: conclusions.collect_map(),
         end,
         states: search.store.len() as u64,
         moves: search.moves,

@@ -8,6 +8,7 @@ use crate::check::Finding;
 use crate::diagnostic::Diagnostic;
 use crate::limits::DEFINITION_BYTES_MAX;
 use crate::load::{Content, Files, STANDARD_PREFIX, join};
+use crate::ordered::SortStably;
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::editing::{self, Sort, Usage};
 use crate::syntax::spell;
@@ -92,7 +93,7 @@ fn homes(files: &dyn Files, folder: &str) -> Homes {
     let place = if folder.is_empty() { "." } else { folder };
     let mut names = files.list(place).unwrap_or_default();
     names.retain(|it| !it.starts_with('.') && Content::of_extension(it) == Some(Content::Wf));
-    names.sort();
+    names.sort_stably();
     let mut homes = Homes::new();
     for name in names {
         let bytes = files.read(&join(folder, &name), DEFINITION_BYTES_MAX);

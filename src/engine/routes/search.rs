@@ -12,6 +12,7 @@ use crate::engine::team::Team;
 use crate::engine::teamwork::{Post, unworked_states};
 use crate::limits::SITUATIONS_MAX;
 use crate::model::{Enforcement, Kind};
+use crate::ordered::SortStably;
 use crate::table::Table;
 
 pub struct Search<'a> {
@@ -232,7 +233,7 @@ impl Search<'_> {
                 }));
             }
         }
-        queues.sort_unstable();
+        queues.sort_stably();
         queues.dedup();
         queues
     }

@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::diagnostic::Severity;
 use crate::lint::{Context, Outcome, Rule};
 use crate::model::{Mode, RoleDefinition, Staffing, WorkflowDefinition};
-use crate::ordered::Collect;
+use crate::ordered::{Collect, SortStably};
 use crate::source::{Span, Spanned};
 
 pub const RULE: Rule = Rule {
@@ -70,7 +70,7 @@ fn check(context: &Context<'_>, outcome: &mut Outcome) {
             if first.value != setting.value {
                 // The finding is the same whichever order was asked for.
                 let mut sides = [(*other, first.span), (name, setting.span)];
-                sides.sort();
+                sides.sort_stably();
                 let [(one, one_span), (two, two_span)] = sides;
                 let message = format!(
                     "the overlays `{one}` and `{two}` disagree about {}, so their order decides",

@@ -63,7 +63,7 @@ impl<'a> Story<'a> {
         };
         if property == Some(Checked::FINISHES) {
             let waits = Waits::new(narrator, &playback.world);
-            story.subjects = waits.causes.iter().map(|&(task, _)| task).collect();
+            story.subjects = waits.causes.iter().map(|&(task, _)| task).collect_set();
             story.ending = waits.sentences(narrator, &playback.world);
             if waits.causes.iter().any(|(_, wait)| {
                 matches!(

@@ -61,7 +61,7 @@ impl Finder {
                     .iter()
                     .map(|&(kind, other)| (kind, self.colours[other]))
                     .collect();
-                around.sort_unstable();
+                around.sort_stably();
                 (own, around)
             });
             let finer = ranks(surroundings.collect());
@@ -137,7 +137,7 @@ impl Finder {
         swap.iter().all(|(&task, &image)| {
             let moved = |&(kind, end): &(usize, usize)| (kind, *swap.get(&end).unwrap_or(&end));
             let mut edges: Vec<_> = self.edges[task].iter().map(moved).collect();
-            edges.sort_unstable();
+            edges.sort_stably();
             edges == self.edges[image]
         })
     }
