@@ -54,7 +54,7 @@ impl View<'_> {
             }
             Activity::Waiting => self.can_stop_waiting(id).into(),
             Activity::Awaiting => self.missing_marker(hand.task).is_none().into(),
-            Activity::Marking => self.foreign_mark(hand.task).is_none().into(),
+            Activity::Marking => self.foreign_mark(id).is_none().into(),
         }
     }
 

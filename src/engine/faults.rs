@@ -34,9 +34,9 @@ impl View<'_> {
             Actor::Fail(id) if self.can_finish_work(id) => self.other_exits(id).count() as Pick,
             Actor::Fail(_) => 0,
             Actor::SkipStep(id) => self.omissions(id).len() as Pick,
-            Actor::IgnoreWarning(id) => (self.may_skip_marks(id)
-                && self.foreign_mark(self.world.hands[id].task).is_some())
-            .into(),
+            Actor::IgnoreWarning(id) => {
+                (self.may_skip_marks(id) && self.foreign_mark(id).is_some()).into()
+            }
             _ => 1,
         }
     }

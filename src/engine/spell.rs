@@ -19,10 +19,27 @@ impl View<'_> {
             .filter(|&cell| self.world.cells[cell].is_none())
     }
 
-    /// A file of the task that is marked already, and by whom.
-    pub fn foreign_mark(&self, task: TaskId) -> Option<(CellId, AgentId)> {
-        let mut marks = self.setup.teamwork.extras(task).marks.iter();
-        marks.find_map(|&cell| Some((cell, self.world.cells[cell]?)))
+    /// A file of the hand's task that is marked already, and by whom. An agent does not wait for a
+    /// mark that it left behind itself.
+    pub fn foreign_mark(&self, id: HandId) -> Option<(CellId, AgentId)> {
+        let (agent, task) = (self.setup.team.hands[id].agent, self.world.hands[id].task);
+        let marks = self.setup.teamwork.extras(task).marks.iter();
+        marks
+            .filter_map(|&cell| Some((cell, self.world.cells[cell]?)))
+            .find(|&(cell, by)| by != agent || self.edits_for_another_task(agent, cell, task))
+    }
+
+    /// A mark names only its agent, which may hold several tasks that share the file.
+    fn edits_for_another_task(&self, agent: AgentId, file: CellId, task: TaskId) -> bool {
+        let teamwork = &self.setup.teamwork;
+        self.setup.team.agents[agent].hands().any(|id| {
+            let hand = &self.world.hands[id];
+            hand.activity == Activity::Working
+                && hand.task != task
+                && teamwork.edits[hand.state]
+                && teamwork.extras(hand.task).marks.contains(&file)
+                && self.still_owns(id)
+        })
     }
 
     pub fn next_to_create(&self, task: TaskId) -> Option<TaskId> {
@@ -99,10 +116,10 @@ impl<O: Observer> Turn<'_, O> {
 
     pub fn unmark_files(&mut self, agent: AgentId, task: TaskId) {
         for &cell in &self.setup.teamwork.extras(task).marks {
-            if self.world.cells[cell]
-                .take_if(|marker| *marker == agent)
-                .is_some()
+            if self.world.cells[cell] == Some(agent)
+                && !self.look().edits_for_another_task(agent, cell, task)
             {
+                self.world.cells[cell] = None;
                 self.tell(Event::Unlocked(Cell::Named(cell)));
             }
         }

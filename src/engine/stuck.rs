@@ -123,7 +123,7 @@ impl View<'_> {
             Some(hand) => match (
                 self.world.hands[hand].activity,
                 self.missing_marker(task),
-                self.foreign_mark(task),
+                self.foreign_mark(hand),
             ) {
                 (Activity::Awaiting, Some(marker), _) => Wait::Marker(marker),
                 (Activity::Marking, _, Some((file, agent))) => Wait::Mark(file, agent),

@@ -20,6 +20,8 @@ pub struct Trees {
     /// When each file was last merged, and by whom.
     merges: Vec<Option<(Time, AgentId)>>,
     spells: Table<HandId, Option<Spell>>,
+    /// The `carried` of each task's next spell.
+    carried: Table<TaskId, u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -28,6 +30,8 @@ struct Spell {
     began: Time,
     /// Merges up to this moment have been dealt with.
     synced: Time,
+    /// Unmerged work from earlier time boxes, which a conflict spoils too.
+    carried: u64,
     due: Time,
     in_worktree: bool,
 }
@@ -60,12 +64,14 @@ impl Trees {
             files,
             merges: vec![None; numbers.len()],
             spells: setup.team.hands.map(|_| None),
+            carried: setup.tasks.map(|_| 0),
         })
     }
 
     pub fn clear(&mut self) {
         self.merges.fill(None);
         self.spells.iter_mut().for_each(|spell| *spell = None);
+        self.carried.iter_mut().for_each(|work| *work = 0);
     }
 
     pub fn begin(&mut self, hand: HandId, due: Time, moment: &mut Moment) {
@@ -83,6 +89,7 @@ impl Trees {
                     task,
                     began: now,
                     synced: now,
+                    carried: std::mem::take(&mut self.carried[task]),
                     due,
                     in_worktree: has_worktree && !escapes,
                 }
@@ -107,6 +114,19 @@ impl Trees {
                 .for_each(|&file| self.merges[file] = Some((moment.now, agent)));
         }
         later.map(|spell| spell.due)
+    }
+
+    /// Stops the hand's spell without merging it. Gives the work that its conflicts so far add.
+    pub fn interrupt(&mut self, hand: HandId, moment: &mut Moment) -> u64 {
+        let Some(spell) = self.spells[hand].take() else {
+            return 0;
+        };
+        let agent = moment.setup.team.hands[hand].agent;
+        if let Some(lengthened) = self.resolve(spell, agent, moment) {
+            return lengthened.due - moment.now;
+        }
+        self.carried[spell.task] = spell.carried + (moment.now - spell.synced);
+        0
     }
 
     /// When the branches that began earlier on the same files are due, if it has to wait for them.
@@ -145,11 +165,12 @@ impl Trees {
                         .millis(moment.setup.scenario.circumstances.resolve)
                 })
                 .sum(),
-            false => latest - spell.synced,
+            false => spell.carried + (latest - spell.synced),
         };
         moment.meter.rework(rework);
         Some(Spell {
             synced: moment.now,
+            carried: 0,
             due: moment.now.saturating_add(rework),
             ..spell
         })

@@ -3,6 +3,7 @@
 use super::Runner;
 use crate::engine::{self, Activity, Actor, HandId, Pick};
 use crate::simulate::agenda::Time;
+use crate::simulate::trees::Moment;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Interruption {
@@ -76,13 +77,28 @@ impl Runner<'_> {
             if before.activity == Activity::Working
                 && self.world.hands[hand].activity != Activity::Working
             {
+                let left = due.saturating_sub(self.watch.now);
+                let rework = self.interrupt_edits(hand, now);
                 self.carried_work
-                    .insert(before.task, due.saturating_sub(self.watch.now));
+                    .insert(before.task, left.saturating_add(rework));
                 self.watch.meter.carry_over();
                 due = self.time_of_next_step(hand);
             }
             self.agenda.add(due, hand);
         }
+    }
+
+    /// Gives the work that the conflicts of a spell cut short leave for the task's next holder.
+    fn interrupt_edits(&mut self, hand: HandId, now: Time) -> u64 {
+        let mut moment = Moment {
+            setup: self.setup,
+            world: &self.world,
+            now,
+            dice: &mut self.dice,
+            meter: &mut self.watch.meter,
+        };
+        let trees = self.trees.as_mut();
+        trees.map_or(0, |trees| trees.interrupt(hand, &mut moment))
     }
 
     /// Lets a fault strike instead of the step of the hand at the head of the agenda, if one can.

@@ -238,6 +238,38 @@ fn a_sprint_carries_work_over_and_keeps_its_progress() {
 }
 
 #[test]
+fn the_end_of_a_time_box_hides_no_conflict_and_none_of_its_cost() {
+    // The other task merges in the first box or in the second, and spoils the work until then.
+    for minutes in [10.0, 40.0] {
+        let source = format!(
+            r#"workflow case from sprint {{ marks none }}
+               tasks case {{
+                 task long {{ takes 50m; files "f" }}
+                 task other {{ takes {minutes}m; files "f" }}
+               }}"#
+        );
+        let runs = Simulated::of(&source, "--workflow case --tasks case --runs 5");
+        assert_eq!(runs.assert_clean().mean("merge_conflicts"), 1.0);
+        let rework = minutes / (50.0 + 2.0 * minutes);
+        assert!(
+            (runs.mean("rework_rate") - rework).abs() < 0.01,
+            "{minutes}"
+        );
+    }
+}
+
+#[test]
+fn ending_a_review_leaves_the_mark_that_its_agent_has_for_another_task() {
+    let source = r#"
+        workflow case from kanban { marks enforced; extend role worker { limit 2 } }
+        tasks case {
+          task a { files "f" }; task b { files "f" }; task c { files "f" }; task d { files "f" }
+        }"#;
+    let runs = Simulated::of(source, "--workflow case --tasks case --agents 2 --runs 100");
+    assert_eq!(runs.assert_clean().mean("merge_conflicts"), 0.0);
+}
+
+#[test]
 fn a_kanban_board_keeps_a_crowd_within_its_limits() {
     let source = "
         scenario case {

@@ -65,6 +65,15 @@ fn forget_strands_a_claim_unless_a_lease_frees_it() {
 }
 
 #[test]
+fn an_assignee_that_forgets_does_not_wait_for_its_own_mark() {
+    let source = "workflow case from push { marks enforced }";
+    let case = "--workflow case --tasks two-on-one-file --agents 3 --faults forget";
+    assert_violates(source, case, &[]);
+    let runs = Simulated::of(source, &format!("{case} --runs 100"));
+    assert_eq!(runs.mean("merge_conflicts"), 0.0);
+}
+
+#[test]
 fn ignore_warning_makes_conflicts_only_under_advisory_marks() {
     let conflicts = |arguments| {
         let arguments = format!("--tasks two-on-one-file --agents 2 {arguments} --runs 50");
