@@ -230,6 +230,11 @@ impl World {
         finished.map(|(id, _)| self.index.occupancy[id]).sum()
     }
 
+    /// A task that has not been created is not among them.
+    pub fn unfinished_tasks(&self) -> u64 {
+        self.index.unfinished.into()
+    }
+
     pub fn holder_of(&self, cell: Cell) -> Option<AgentId> {
         match cell {
             Cell::StoreLock => self.shared.lock,

@@ -61,6 +61,8 @@ pub struct Lanes {
     pub end: u64,
     /// The run went on after `end`.
     pub is_cut: bool,
+    /// The tasks that are not finished at `end`.
+    pub unfinished: u64,
     /// There was no room for some agents, or for some of the tasks that they held at once.
     pub lacks_lanes: bool,
     shapes: usize,
@@ -85,6 +87,7 @@ impl Lanes {
                 lanes: lanes.take(LANES_MAX).collect(),
                 end: 0,
                 is_cut: false,
+                unfinished: 0,
                 lacks_lanes: agents.len() > LANES_MAX,
                 shapes: 0,
             },
@@ -99,6 +102,7 @@ impl Lanes {
         for agent in agents.ids() {
             recorder.catch_up(agent);
         }
+        recorder.lanes.unfinished = recorder.playback.world.unfinished_tasks();
         recorder.lanes
     }
 

@@ -18,6 +18,10 @@ pub fn escape(text: &str) -> String {
 
 /// One of our own sentences, with what it has in backticks set as code.
 pub fn sentence(text: &str) -> String {
+    // A backtick without a partner is part of somebody's name.
+    if text.matches('`').count() % 2 == 1 {
+        return escape(text);
+    }
     let part = |(index, part): (usize, &str)| match index % 2 {
         0 => escape(part),
         _ => format!("<code>{}</code>", escape(part)),
@@ -50,5 +54,6 @@ mod tests {
             "&lt;a b=&quot;c&quot; d=&#39;e&#39;&gt;&amp;amp;"
         );
         assert_eq!(sentence("a `<b>` c"), "a <code>&lt;b&gt;</code> c");
+        assert_eq!(sentence("a`<b>"), "a`&lt;b&gt;");
     }
 }

@@ -9,7 +9,7 @@ use crate::report::runs::name;
 /// A value without a label belongs to the label before it.
 pub fn definitions(pairs: &[(impl AsRef<str>, String)]) -> String {
     let items = each(pairs, |(label, value)| {
-        let (label, value) = (escape(label.as_ref()), escape(value));
+        let (label, value) = (escape(label.as_ref()), sentence(value));
         if label.is_empty() {
             format!("<dd>{value}</dd>")
         } else {

@@ -112,6 +112,9 @@ fn remarks(setup: &Setup, lanes: &Lanes) -> String {
     if lanes.is_cut {
         let end = clock(lanes.end);
         remarks.push(format!("Left out for lack of room: the run after {end}."));
+    } else if lanes.unfinished > 0 {
+        let (end, tasks) = (clock(lanes.end), many(lanes.unfinished, "task"));
+        remarks.push(format!("At {end}, the run ends with {tasks} unfinished."));
     }
     if lanes.lacks_lanes {
         let team = many(setup.team.agents.len() as u64, "agent");

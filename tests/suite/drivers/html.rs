@@ -120,6 +120,13 @@ fn faults_and_violations_are_marked_and_told() {
 }
 
 #[test]
+fn a_timeline_says_when_its_run_leaves_tasks_unfinished() {
+    let stuck = page("simulate waiting-parents --runs 50");
+    assert!(timelines(&stuck).contains("the run ends with 4 tasks unfinished."));
+    assert!(!timelines(&page("simulate waiting-parents-fixed --runs 5")).contains("unfinished"));
+}
+
+#[test]
 fn a_huge_run_is_cut_and_says_so() {
     let huge = page("simulate --tasks chains:100x30 --agents 100 --runs 1");
     assert!(huge.len() < 400_000, "{}", huge.len());
