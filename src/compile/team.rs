@@ -108,7 +108,7 @@ fn places(machine: &Machine, size: usize, is_whole_team: bool) -> Vec<RoleId> {
 fn turns(machine: &Machine) -> Vec<RoleId> {
     let first = first_active_state(machine).map(|state| &machine.states[state]);
     let mut roles: Vec<_> = machine.roles.ids().collect();
-    roles.sort_by_cached_key(|&role| {
+    roles.sort_stably_by(|&role| {
         let holds = first.is_some_and(|state| state.may_be_held_by(role));
         (!holds, !machine.roles[role].pulls)
     });
