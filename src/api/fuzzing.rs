@@ -41,6 +41,7 @@ impl Project {
             machine,
             base: None,
             definitions: &definitions,
+            allowed: &report.allowed,
         };
         super::machine_json(machine, &report.sources);
         export::dot(machine);

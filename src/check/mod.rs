@@ -42,6 +42,8 @@ pub struct Report {
     pub sources: Sources,
     /// In the order of the files.
     pub findings: Vec<Finding>,
+    /// The place and the rule of each finding that was left out because a comment allows it.
+    pub allowed: Vec<(Span, &'static str)>,
     pub coverage: Coverage,
     pub task_lists: Vec<Summary>,
     /// A search reached its limit, so there may be more to find.
@@ -120,6 +122,7 @@ impl Report {
         Self {
             sources,
             findings: diagnostics.into_iter().map(Finding::from).collect(),
+            allowed: Vec::new(),
             coverage: Coverage::default(),
             task_lists: Vec::new(),
             inconclusive: false,
@@ -240,13 +243,20 @@ impl<'a> Checker<'a> {
             self.causes.add(diagnostic.into());
         }
         let mut findings = self.causes.into_findings();
-        findings.retain(|finding| !allowances.allow(&finding.diagnostic));
+        let mut allowed = Vec::new();
+        findings.retain(|Finding { diagnostic, .. }| {
+            if allowances.by_comment(diagnostic) {
+                allowed.push((diagnostic.span, diagnostic.rule));
+            }
+            !allowances.allow(diagnostic)
+        });
         fix::point_to_neighbours(&mut findings, files, &sources);
         for finding in &mut findings {
             fix::offer(&mut finding.diagnostic, &sources);
         }
         Ok(Report {
             findings,
+            allowed,
             sources,
             coverage: self.coverage,
             task_lists: self.task_lists,

@@ -82,6 +82,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         machine,
         base: is_overlay.then_some(&combination.base),
         definitions: &definitions,
+        allowed: &report.allowed,
     };
     output::print(&match arguments.emit {
         Notation::Json => export::json(machine, &report.sources),

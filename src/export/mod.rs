@@ -1,5 +1,6 @@
 //! Writes a compiled machine in other notations.
 
+mod allowances;
 mod diagram;
 mod dot;
 mod json;

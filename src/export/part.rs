@@ -1,8 +1,11 @@
 //! What is translated into YAML or `.wf`: a whole machine, or what an overlay added to one.
 
+use std::collections::BTreeSet;
+
 use super::teamwork::practice_clauses;
 use crate::compile::{Machine, Origin, StateId};
 use crate::model::{Selector, WorkflowDefinition};
+use crate::source::Span;
 use crate::table::{Id, Table};
 
 /// The part of a machine to translate: all of it, or what an overlay added.
@@ -13,6 +16,8 @@ pub struct Part<'a> {
     pub base: Option<&'a Machine>,
     /// The definitions that the part was compiled from, for what a machine does not keep.
     pub definitions: &'a [&'a WorkflowDefinition],
+    /// The place and the rule of each finding that a comment in them allows.
+    pub allowed: &'a [(Span, &'static str)],
 }
 
 impl<'a> Part<'a> {
@@ -73,6 +78,10 @@ pub fn reachable(machine: &Machine) -> Table<StateId, bool> {
         }
     }
     seen
+}
+
+pub fn state_names(machine: &Machine) -> BTreeSet<&str> {
+    machine.states.iter().map(|state| &*state.name).collect()
 }
 
 pub fn name_of(selector: &Selector) -> Option<&str> {

@@ -29,10 +29,10 @@ const STATES: [&str; 11] = [
     "any",
     "phase",
     "null",
-    "a: #b",
+    "a+b: #c",
     "完了",
 ];
-const PHASES: [&str; 4] = ["design", "test", "requires", "1.0"];
+const PHASES: [&str; 4] = ["design", "c++", "requires", "1.0"];
 const WORDS: [&str; 6] = ["else", "gate/tests", "level:epic", "~", "-", "two\nlines"];
 
 #[derive(Default)]
@@ -91,11 +91,11 @@ fn translate(
     machine: &Machine,
     base: Option<&Machine>,
 ) -> String {
-    let definitions = &[];
     notation(Part {
         machine,
         base,
-        definitions,
+        definitions: &[],
+        allowed: &[],
     })
     .text
 }

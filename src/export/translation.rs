@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::part::{Part, name_of};
+use super::part::{Part, name_of, state_names};
 use crate::model::{TriggerDefinition, WorkflowDefinition};
 
 /// How many names a caveat lists before it counts the rest.
@@ -26,14 +26,14 @@ impl Caveats {
         let ignored: BTreeSet<_> = ignored.map(|it| &*it.key.value).collect();
         caveats.about("keys that the server ignores were left out", ignored);
 
-        let states = definitions.clone().flat_map(|it| states_named_by(it));
-        let mut states: BTreeSet<_> = states.collect();
-        for state in part.machine.states.iter() {
-            states.remove(&*state.name);
-        }
+        let known = state_names(part.machine);
+        let states = definitions
+            .clone()
+            .flat_map(|it| states_named_by(it, &known));
+        let absent: BTreeSet<_> = states.filter(|it| !known.contains(&**it)).collect();
         caveats.about(
             "what refers to states that the workflow lacks was left out",
-            states,
+            absent.iter().map(String::as_str),
         );
 
         let roles = definitions.flat_map(|it| &it.roles);
@@ -82,9 +82,13 @@ impl Caveats {
 }
 
 /// The states that exits, combos and exit gates name.
-fn states_named_by(definition: &WorkflowDefinition) -> impl Iterator<Item = &str> {
+fn states_named_by(definition: &WorkflowDefinition, known: &BTreeSet<&str>) -> Vec<String> {
     let exits = definition.states.iter().flat_map(|state| &state.exits);
-    let combos = definition.combos.iter().map(|combo| &combo.state);
+    let is_state = |name: &str| known.contains(name);
+    let combos = definition.combos.iter();
+    let combos: Vec<_> = combos
+        .map(|it| it.parts(definition.dialect, &is_state).0)
+        .collect();
     let gates = definition
         .gates
         .iter()
@@ -92,7 +96,8 @@ fn states_named_by(definition: &WorkflowDefinition) -> impl Iterator<Item = &str
             TriggerDefinition::Move { from, .. } => from.as_ref(),
             TriggerDefinition::LeavingPhase(_) => None,
         });
-    exits.chain(combos).chain(gates).filter_map(name_of)
+    let names = exits.chain(&combos).chain(gates).filter_map(name_of);
+    names.map(str::to_owned).collect()
 }
 
 /// The names in backticks.

@@ -93,6 +93,7 @@ fn copy(files: &dyn Files, from: &str, name: &str) -> Result<(String, Vec<String
         machine: &combination.machine,
         base: None,
         definitions: &definitions,
+        allowed: &report.allowed,
     });
     let lines = translation.text.split_inclusive('\n');
     let body: String = lines.skip_while(|it| !it.starts_with("workflow")).collect();

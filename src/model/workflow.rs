@@ -142,6 +142,23 @@ pub struct ComboDefinition {
     pub prompts: Vec<PromptDefinition>,
 }
 
+impl ComboDefinition {
+    /// The state and the phase. YAML joins them with a `+`, which either name may hold too. Its
+    /// importer cuts at the first, as only the finished workflow tells how long the state's name is.
+    pub fn parts(&self, dialect: Dialect, is_state: &dyn Fn(&str) -> bool) -> (Selector, Name) {
+        let (mut state, mut phase) = (self.state.clone(), self.phase.clone());
+        if let (Selector::Named(name), Dialect::Yaml) = (&mut state, dialect) {
+            let key = format!("{}+{}", name.value, phase.value);
+            let mut cuts = key.bytes().enumerate().rev();
+            if let Some((cut, _)) = cuts.find(|&(at, byte)| byte == b'+' && is_state(&key[..at])) {
+                name.value = key[..cut].to_owned();
+                phase.value = key[cut + 1..].to_owned();
+            }
+        }
+        (state, phase)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct RoleDefinition {
     pub mode: Mode,

@@ -90,6 +90,11 @@ impl<'a> Allowances<'a> {
     }
 
     pub fn allow(&self, diagnostic: &Diagnostic) -> bool {
+        let is_by_flag = self.everywhere.contains(&diagnostic.rule) && !is_fatal(diagnostic);
+        is_by_flag || self.by_comment(diagnostic)
+    }
+
+    pub fn by_comment(&self, diagnostic: &Diagnostic) -> bool {
         let Diagnostic { rule, span, .. } = *diagnostic;
         if is_fatal(diagnostic) {
             return false;
@@ -100,7 +105,7 @@ impl<'a> Allowances<'a> {
             .get(&(span.file, rule))
             .map_or(&[][..], Vec::as_slice);
         let next = ranges.get(ranges.partition_point(|range| range.end <= start));
-        self.everywhere.contains(&rule) || next.is_some_and(|range| range.contains(&start))
+        next.is_some_and(|range| range.contains(&start))
     }
 }
 

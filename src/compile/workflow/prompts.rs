@@ -4,7 +4,7 @@ use super::names::IfUnknown;
 use super::{Abandoned, Builder, Layer};
 use crate::compile::{Advisory, Occasion, Origin, Phase, PhaseId, Prompt, StateId};
 use crate::diagnostic::{ADVISED_MAX, Diagnostic, Severity};
-use crate::model::{Moment, PromptDefinition, TriggerDefinition};
+use crate::model::{ComboDefinition, Moment, PromptDefinition, Selector, TriggerDefinition};
 use crate::source::Name;
 
 fn prompt(definition: &PromptDefinition, occasion: Occasion, layer: Layer) -> Prompt {
@@ -70,7 +70,9 @@ impl Builder {
                 TriggerDefinition::LeavingPhase(name) => Some(name),
                 TriggerDefinition::Move { .. } => None,
             });
-        for name in gated.chain(layer.definition.combos.iter().map(|combo| &combo.phase)) {
+        let combos = layer.definition.combos.iter();
+        let combined: Vec<_> = combos.map(|it| self.combo_parts(it, layer).1).collect();
+        for name in gated.chain(&combined) {
             if self
                 .phases
                 .imply(name, layer, self.machine.phases.next_id())
@@ -118,10 +120,16 @@ impl Builder {
         }
     }
 
+    fn combo_parts(&self, combo: &ComboDefinition, layer: Layer) -> (Selector, Name) {
+        let is_state = |name: &str| self.states.get(name).is_some();
+        combo.parts(layer.definition.dialect, &is_state)
+    }
+
     pub(super) fn fill_combos(&mut self, layer: Layer) -> Result<(), Abandoned> {
         for combo in &layer.definition.combos {
-            let states = self.select(&combo.state, layer.if_key_is_unknown())?;
-            if let Some((states, phase)) = states.zip(self.phase(&combo.phase, layer)) {
+            let (state, phase) = self.combo_parts(combo, layer);
+            let states = self.select(&state, layer.if_key_is_unknown())?;
+            if let Some((states, phase)) = states.zip(self.phase(&phase, layer)) {
                 let occasion = |state, moment| Occasion::Combo(state, phase, moment);
                 self.add_prompts(&states, &combo.prompts, layer, occasion)?;
             }

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 pub(super) use self::layout::list;
 use self::layout::{block, item, tall_block};
+use super::allowances::{UNREACHABLE, allowance, allowed_rules};
 use super::part::{Part, appended, reachable};
 use super::teamwork::duty_clauses;
 use super::translation::{Caveats, Translation};
@@ -97,6 +98,7 @@ impl Writer<'_> {
     fn states(&mut self) -> Vec<String> {
         let (part, machine) = (self.part, self.machine);
         let is_reachable = reachable(machine);
+        let mut allowed = allowed_rules(part);
         let mut items = Vec::new();
         for (id, state) in machine.states.entries() {
             let before = part.before(|base| &base.states, id);
@@ -128,8 +130,9 @@ impl Writer<'_> {
             clauses.extend(self.prompts.remove(&Owner::State(id)).unwrap_or_default());
             if state.origin.inherited && !is_reachable[id] && before.is_none() {
                 items.push("# One of the server's default states.".to_owned());
-                items.push("# flowlock: allow unreachable-state".to_owned());
+                items.push(allowance([UNREACHABLE]));
             }
+            items.extend(allowed.remove(&id).map(allowance));
             items.extend(item(
                 before.is_some(),
                 "state",

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::File;
-use super::states::state_names;
 use crate::compile::{Evidence, Machine, Occasion, Role, State};
-use crate::export::part::{Part, reachable};
+use crate::export::part::{Part, reachable, state_names};
 use crate::export::teamwork::duty_clauses;
 use crate::export::translation::Caveats;
 use crate::model::{Enforcement, Kind, RuleSet};

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use self::defaults::Defaults;
+use super::allowances::{allowance, allowed_rules};
 use super::part::{Part, appended};
 use super::translation::{Caveats, Translation};
 use crate::compile::{Advisory, Occasion};
@@ -20,11 +21,13 @@ use crate::source::{Name, Spanned};
 const PROMPT_SEPARATOR: &str = "\n\n---\n\n";
 
 pub fn yaml(part: Part) -> Translation {
+    let comment = |(id, rules)| (part.machine.states[id].name.clone(), allowance(rules));
     let mut file = File {
         part,
         defaults: Defaults::new(),
         root: json!({ "name": part.name() }),
         caveats: Caveats::new(part),
+        comments: allowed_rules(part).into_iter().map(comment).collect(),
     };
     if let Some(description) = part.description() {
         file.root["description"] = json!(description);
@@ -48,6 +51,7 @@ pub fn yaml(part: Part) -> Translation {
     let (title, name) = (part.title(), part.name());
     let heading = format!("{title}, for task-graph-mcp 0.5.0. Save it as {kind}-{name}.yaml.");
     let body = serde_yaml::to_string(&file.root).expect("any JSON value can be written as YAML");
+    let body = file.with_comments(&body);
     file.caveats.attach(&heading, &body)
 }
 
@@ -57,6 +61,8 @@ struct File<'a> {
     /// Assigning to a path in it makes the mappings on the way, and keys keep their order.
     root: Value,
     caveats: Caveats,
+    /// By the name of the state that each stands above.
+    comments: BTreeMap<String, String>,
 }
 
 impl File<'_> {

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::{File, without_blanks};
-use crate::compile::{Machine, State};
-use crate::export::part::reachable;
+use crate::compile::State;
+use crate::export::allowances::{UNREACHABLE, allowance};
+use crate::export::part::{reachable, state_names};
 use crate::model::Kind;
 
 impl File<'_> {
@@ -82,6 +83,7 @@ impl File<'_> {
             self.caveats.add(format!(
                 "the server needs a state without exits, so `{name}` was added, and nothing leads to it"
             ));
+            self.comments.insert(name, allowance([UNREACHABLE]));
         }
         if machine.states[machine.disconnect].kind == Kind::Active {
             self.add_disconnect_state(
@@ -89,6 +91,27 @@ impl File<'_> {
                 &machine.states[machine.disconnect],
             );
         }
+    }
+
+    /// serde_yaml writes no comments, so they go into its text, above the states' keys.
+    pub(super) fn with_comments(&self, body: &str) -> String {
+        let mut text = String::new();
+        let mut is_in_states = false;
+        for line in body.split_inclusive('\n') {
+            if !line.starts_with([' ', '\n']) {
+                is_in_states = line == "states:\n";
+            }
+            let key = line
+                .strip_prefix("  ")
+                .and_then(|it| it.strip_suffix(":\n"));
+            let key = key.filter(|key| is_in_states && !key.starts_with(' '));
+            let name = key.and_then(|key| serde_yaml::from_str::<String>(key).ok());
+            if let Some(comment) = name.and_then(|name| self.comments.get(&name)) {
+                text += &format!("  {comment}\n");
+            }
+            text += line;
+        }
+        text
     }
 
     fn add_disconnect_state(&mut self, name: &str, active: &State) {
@@ -104,10 +127,6 @@ impl File<'_> {
             active.name
         ));
     }
-}
-
-pub fn state_names(machine: &Machine) -> BTreeSet<&str> {
-    machine.states.iter().map(|state| &*state.name).collect()
 }
 
 fn unused_name(names: &BTreeSet<&str>, stem: &str) -> String {

@@ -179,7 +179,7 @@ impl Lowering<'_> {
     }
 
     fn combo(&mut self, key: Name, node: &Node) -> Option<ComboDefinition> {
-        let Some((state, phase)) = key.value.rsplit_once('+') else {
+        let Some((state, phase)) = key.value.split_once('+') else {
             self.ignore("combos", key, &["STATE+PHASE"]);
             return None;
         };

@@ -85,10 +85,14 @@ fn on_unused_states(context: &Context<'_>, overlay: &WorkflowDefinition) -> Vec<
         .states
         .iter()
         .filter(|state| !state.prompts.is_empty() || !state.exits.is_empty());
-    let combos = overlay.combos.iter().map(|combo| &combo.state);
+    let is_state = |name: &str| context.state(name).is_some();
+    let combos = overlay.combos.iter();
+    let combos: Vec<_> = combos
+        .map(|it| it.parts(overlay.dialect, &is_state).0)
+        .collect();
     let selectors = states
         .map(|state| &state.target)
-        .chain(combos)
+        .chain(&combos)
         .chain(gate_ends(overlay).flatten());
     let names = selectors.filter_map(|selector| match selector {
         Selector::Named(name) => Some(name),

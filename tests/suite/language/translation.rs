@@ -242,3 +242,79 @@ fn the_server_is_said_not_to_enforce_how_the_team_works() {
     snapshot("crew", &files[..1], "a.wf --emit yaml");
     snapshot("crew-overlay", &files, "b.wf --workflow a.wf --emit yaml");
 }
+
+#[test]
+fn a_combo_is_cut_where_its_states_name_ends() {
+    let workflow = "states:
+  pending: { exits: [working, a+b] }
+  a+b: { exits: [pending] }
+phases: { c++: {} }
+";
+    let overlay = "combos:
+  working+c++: { enter: one }
+  a+b+c++: { enter: two }
+";
+    let folder = Folder::new()
+        .with("workflow-w.yaml", workflow)
+        .with("overlay-o.yaml", overlay);
+    let written = compile(
+        &folder,
+        "overlay-o.yaml --workflow workflow-w.yaml --emit wf",
+    );
+    for combo in [
+        r#"combo working + "c++" { on enter "one" }"#,
+        r#"combo "a+b" + "c++" { on enter "two" }"#,
+    ] {
+        assert!(written.stdout.contains(combo), "{written:#?}");
+    }
+    assert!(!written.stderr.contains("left out"), "{written:#?}");
+    let report = folder.run("check workflow-w.yaml --overlay overlay-o.yaml --format json");
+    assert!(!report.stdout.contains("overlay-no-effect"), "{report:#?}");
+}
+
+const ENDLESS: &str = "workflow endless {
+  state pending initial -> working, cancelled
+  state working active -> completed, cancelled
+  state completed done -> pending
+  state cancelled dropped -> pending
+  # flowlock: allow unreachable-state
+  state \"from: import\" -> pending, cancelled
+}
+";
+
+/// The states that `check` finds no way into. The server's default ones get only a note.
+fn unreachable(folder: &Folder, file: &str) -> Vec<Value> {
+    let report = folder.run(&format!("check {file} --format json")).json();
+    let findings = report["diagnostics"].as_array().unwrap().iter();
+    findings
+        .filter(|it| it["rule"] == "unreachable-state" && it["severity"] == "error")
+        .map(|it| it["subject"].clone())
+        .collect()
+}
+
+#[test]
+fn an_added_or_allowed_state_is_no_finding_there_or_back() {
+    let folder = Folder::new().with("a.wf", ENDLESS);
+    let yaml = folder.run("compile a.wf --emit yaml").stdout;
+    let folder = folder.with("workflow-a.yaml", yaml);
+    let wf = folder.run("compile workflow-a.yaml --emit wf").stdout;
+    let folder = folder.with("back.wf", wf);
+    for file in ["workflow-a.yaml", "back.wf"] {
+        let text = folder.read(file);
+        assert!(
+            text.contains("terminal") && text.contains("from: import"),
+            "{text}"
+        );
+        assert_eq!(unreachable(&folder, file), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn what_only_a_flag_allows_stays_a_finding() {
+    let folder = Folder::new().with("a.wf", ENDLESS.replace("# flowlock:", "#"));
+    for (notation, file) in [("yaml", "workflow-a.yaml"), ("wf", "b.wf")] {
+        let text = compile(&folder, &format!("a.wf --emit {notation}")).stdout;
+        let written = Folder::new().with(file, text);
+        assert_eq!(unreachable(&written, file), ["from: import"]);
+    }
+}
