@@ -53,9 +53,21 @@ fn maybe_declared<'a>(
     source: &'a SourceFile,
     broken_lines: &BTreeSet<usize>,
 ) -> impl Iterator<Item = &'a str> {
-    const DECLARING: [&str; 11] = [
-        "workflow", "overlay", "protocol", "tasks", "scenario", "state", "phase", "role",
-        "evidence", "advisory", "task",
+    const DECLARING: [&str; 14] = [
+        "workflow",
+        "overlay",
+        "protocol",
+        "tasks",
+        "scenario",
+        "state",
+        "phase",
+        "role",
+        "evidence",
+        "advisory",
+        "task",
+        "never",
+        "always",
+        "sometimes",
     ];
     source
         .lines_from(1)
@@ -70,6 +82,8 @@ fn maybe_declared<'a>(
             } else {
                 usize::from(words.next().is_some_and(|first| DECLARING.contains(&first)))
             };
-            words.take(names)
+            // A property's name ends at a colon, and a quoted name may hold one.
+            let readings = |word: &'a str| [word, word.split(':').next().unwrap_or(word)];
+            words.take(names).flat_map(readings)
         })
 }

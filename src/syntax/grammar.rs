@@ -4,6 +4,20 @@
 #[grammar = "../grammar/flowlock.pest"]
 pub struct Grammar;
 
+/// pest reports that it expected a `factor`, and not what one starts with.
+pub const FACTOR_STARTS: [Rule; 10] = [
+    Rule::kw_not,
+    Rule::kw_count,
+    Rule::kw_some,
+    Rule::kw_every,
+    Rule::kw_task,
+    Rule::kw_in,
+    Rule::kw_has,
+    Rule::kw_tagged,
+    Rule::kw_owned,
+    Rule::kw_blocked,
+];
+
 impl Rule {
     /// The spelling, if this rule is a keyword.
     pub fn keyword(self) -> Option<String> {

@@ -6,7 +6,7 @@ use pest::Parser;
 use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::error;
-use super::grammar::{Grammar, Rule};
+use super::grammar::{FACTOR_STARTS, Grammar, Rule};
 use crate::diagnostic::Diagnostic;
 use crate::ordered::SortStably;
 use crate::slip::Slip;
@@ -48,7 +48,11 @@ impl<'a> Mistake<'a> {
         expected.sort_stably_by(|&rule| (rule == Rule::EOI, rule));
         expected.dedup();
         let found = start..start + word_length(&head[start..]);
-        let keywords: Vec<_> = expected.iter().filter_map(|rule| rule.keyword()).collect();
+        let starts = FACTOR_STARTS
+            .iter()
+            .filter(|_| expected.contains(&Rule::factor));
+        let rules = expected.iter().chain(starts);
+        let keywords: Vec<_> = rules.filter_map(|rule| rule.keyword()).collect();
         let meant = Slip::among(&head[found.clone()], keywords.iter().map(String::as_str));
         Self {
             head,

@@ -9,7 +9,7 @@ use super::mention::{self, Sort, Usage};
 use crate::limits::NESTING_MAX;
 use crate::source::{FileId, Span};
 use crate::syntax::clause::{self, rule_within};
-use crate::syntax::grammar::{Grammar, Rule};
+use crate::syntax::grammar::{FACTOR_STARTS, Grammar, Rule};
 use crate::syntax::tree::Item;
 
 /// Stands in for the word that is being typed.
@@ -25,20 +25,6 @@ const ENDINGS: [&str; 8] = [
     " holds",
     " > 0",
     "(blocked)",
-];
-
-/// pest reports that it expected a `factor`, and not what one starts with.
-const FACTOR_STARTS: [Rule; 10] = [
-    Rule::kw_not,
-    Rule::kw_count,
-    Rule::kw_some,
-    Rule::kw_every,
-    Rule::kw_task,
-    Rule::kw_in,
-    Rule::kw_has,
-    Rule::kw_tagged,
-    Rule::kw_owned,
-    Rule::kw_blocked,
 ];
 
 pub struct Next {

@@ -82,6 +82,7 @@ fn slips_in_wf_are_mended_and_every_other_byte_stays() {
         ("atomic", "atomc"),
         ("2 worker", "2 workers"),
         ("crash", "crahs"),
+        ("count(", "cuont("),
         ("(in working)", "(in workin)"),
         ("finishes", "finished"),
         ("expect crowded", "expect crowed"),
@@ -288,4 +289,19 @@ fn each_file_that_a_fix_changes_is_listed() {
     let fixed = report["fixed"].as_array().unwrap().iter();
     let files: Vec<_> = fixed.map(|it| it["file"].as_str().unwrap()).collect();
     assert_eq!(files, ["a.wf", "b.wf"]);
+}
+
+#[test]
+fn a_property_with_a_broken_condition_is_not_taken_for_a_slip() {
+    let text = "scenario s {
+  never pile: some(blocked)
+  never piles:some(whatever)
+  expect piles holds
+}
+";
+    let folder = Folder::new().with("a.wf", text);
+    let report = folder.run("check a.wf --fix --format json").json();
+    assert_eq!(folder.read("a.wf"), text);
+    assert_eq!(report["diagnostics"].as_array().unwrap().len(), 1);
+    assert_eq!(report["diagnostics"][0]["subject"], "whatever");
 }
