@@ -112,6 +112,7 @@ impl Checker<'_> {
                 Some(close) => format!("did you mean `{close}`?"),
                 None => "`flowlock list` shows the standard definitions".to_owned(),
             };
+            let help = library.advice_for_argument(name, help);
             let message = format!("there is no file or definition `{name}`: {help}");
             return self.library.misuse(message);
         }

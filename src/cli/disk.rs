@@ -6,9 +6,6 @@ use std::path::Path;
 
 use crate::load::Files;
 
-/// They hold copies and other people's files, so a search for the user's own passes over them.
-pub const BUILD_FOLDERS: [&str; 2] = ["node_modules", "target"];
-
 pub struct Disk;
 
 impl Files for Disk {

@@ -7,12 +7,12 @@ use std::path::Path;
 use clap::Args;
 
 use super::difference::difference;
-use super::disk::{BUILD_FOLDERS, Disk};
+use super::disk::Disk;
 use super::output;
 use super::status::{Outcome, Status, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::limits::DEFINITION_BYTES_MAX;
-use crate::load::{self, Content, Files, join};
+use crate::load::{self, Content, Files, is_passed_over, join};
 use crate::report::{counted, findings, plain};
 use crate::source::Sources;
 use crate::syntax;
@@ -92,7 +92,7 @@ impl Run {
                 .push(format!("cannot open `{place}`: {}", error.kind()));
             Vec::new()
         });
-        names.retain(|name| !name.starts_with('.') && !BUILD_FOLDERS.contains(&&**name));
+        names.retain(|name| !is_passed_over(name));
         names.sort();
         for path in names.iter().map(|name| join(folder, name)) {
             let entry = Path::new(&path);

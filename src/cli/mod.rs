@@ -38,7 +38,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub(crate) use self::disk::{BUILD_FOLDERS, Disk};
+pub(crate) use self::disk::Disk;
 
 const AFTER_HELP: &str = "\
 Examples:

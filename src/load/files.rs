@@ -6,6 +6,12 @@ use std::path::Path;
 
 use crate::ordered::Collect;
 
+/// Whether a search for the user's own files passes over a name: it is hidden, or is that of a
+/// folder with copies and other people's files.
+pub fn is_passed_over(name: &str) -> bool {
+    name.starts_with('.') || matches!(name, "node_modules" | "target")
+}
+
 pub trait Files {
     /// The contents of a file. Reading may stop once there are more than `bytes_max`.
     fn read(&self, path: &str, bytes_max: usize) -> io::Result<Vec<u8>>;

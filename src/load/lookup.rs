@@ -182,6 +182,18 @@ impl Library<'_> {
         self.files.identity(path).is_some() && !self.files.is_folder(path)
     }
 
+    /// No file is read unless it is given, which someone who has just written one may not expect.
+    pub fn advice_for_argument(&self, name: &str, help: String) -> String {
+        let path = format!("{name}.wf");
+        if self.is_file(&path) {
+            format!("did you mean the file `{path}`?")
+        } else if help.ends_with('?') {
+            help
+        } else {
+            help + "; for one of your own, give its file"
+        }
+    }
+
     /// Only tasks can be a folder.
     fn is_present<W: Wanted>(&self, path: &str) -> bool {
         self.is_file(path) || W::CATEGORY == Category::Tasks && self.files.is_folder(path)
@@ -275,7 +287,10 @@ impl Library<'_> {
             .take_while(|_| is_advised);
         let names = shelves.flat_map(Shelf::names);
         let help = advice(reference.text, names.clone());
-        let help = help.unwrap_or_else(|| "`flowlock list` shows the standard ones".to_owned());
+        let mut help = help.unwrap_or_else(|| "`flowlock list` shows the standard ones".to_owned());
+        if reference.place.is_none() {
+            help = self.advice_for_argument(reference.text, help);
+        }
         let message = format!("there is no {} `{}`", W::CATEGORY.noun(), reference.text);
         let refusal = Refusal::new("unknown-name", reference.text, message).instead_of(names);
         self.refuse(reference.place, refusal.help(help))

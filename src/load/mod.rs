@@ -23,7 +23,7 @@ pub use catalog::{Catalog, Category, Definition, StandardDefinition, standard_de
 pub use combination::{Combination, Stack};
 pub use content::{Content, SERVER_FILES, is_named_for_the_server, wf_text};
 pub use document::Document;
-pub use files::{Files, MemoryFiles, describe, file_name, join};
+pub use files::{Files, MemoryFiles, describe, file_name, is_passed_over, join};
 pub use library::{Library, STANDARD_PREFIX};
 pub use lookup::{Overlay, Protocol, Reference, Scenario, Tasks, Wanted, Workflow};
 pub use noise::drop_repeats;

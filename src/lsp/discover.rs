@@ -7,9 +7,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::workspace::{View, path_of};
 use crate::check::has_telling_key;
-use crate::cli::BUILD_FOLDERS;
 use crate::limits::DEFINITION_BYTES_MAX;
-use crate::load::{Content, Files, file_name, is_named_for_the_server, join};
+use crate::load::{Content, Files, file_name, is_named_for_the_server, is_passed_over, join};
 
 /// Where task-graph-mcp looks for a project's and a user's files.
 const SERVER_FOLDERS: [&str; 2] = ["task-graph", ".task-graph"];
@@ -80,6 +79,5 @@ fn has_definitions(view: &View, path: &str) -> bool {
 
 fn is_searched(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
-    let is_hidden = name.starts_with('.') && !SERVER_FOLDERS.contains(&&*name);
-    entry.depth() == 0 || !(is_hidden || BUILD_FOLDERS.contains(&&*name))
+    entry.depth() == 0 || SERVER_FOLDERS.contains(&&*name) || !is_passed_over(&name)
 }

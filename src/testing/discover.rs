@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::peers::Peers;
 use crate::diagnostic::Diagnostic;
 use crate::load::{
-    Category, Content, Document, Failure, Files, Library, Reference, Request, join,
+    Category, Content, Document, Failure, Files, Library, Reference, Request, is_passed_over, join,
     standard_definitions,
 };
 
@@ -108,7 +108,7 @@ impl Finder<'_> {
         }
     }
 
-    /// The `.wf` files and the folders in a folder, by name, without the hidden ones.
+    /// The `.wf` files and the folders in a folder, by name, without what is hidden or built.
     fn list(&mut self, folder: &str) -> (Vec<String>, Vec<String>) {
         let place = if folder.is_empty() { "." } else { folder };
         let mut names = self.files.list(place).unwrap_or_else(|error| {
@@ -116,7 +116,7 @@ impl Finder<'_> {
             self.cases.push(Err(Failure::Usage(message)));
             Vec::new()
         });
-        names.retain(|name| !name.starts_with('.'));
+        names.retain(|name| !is_passed_over(name));
         names.sort();
         let paths = names.iter().map(|name| join(folder, name));
         let (folders, mut paths): (Vec<_>, Vec<_>) =

@@ -110,3 +110,37 @@ fn a_workflow_that_is_given_for_a_scenario_gets_the_right_flag() {
     let output = folder.run("simulate mine.wf");
     assert!(output.status == 2 && output.stderr.contains("`--workflow mine.wf`"));
 }
+
+#[test]
+fn a_name_that_is_given_for_a_file_gets_the_right_path() {
+    let folder = Folder::new().with("mine.wf", "protocol other from atomic");
+    for command in ["check mine", "simulate mine", "simulate --protocol mine"] {
+        let output = folder.run(command);
+        assert_eq!(output.status, 2);
+        assert!(
+            output.stderr.ends_with("the file `mine.wf`?\n"),
+            "{output:?}"
+        );
+    }
+    let output = folder.run("simulate --protocol other");
+    assert!(output.stderr.ends_with("give its file\n"), "{output:?}");
+}
+
+#[test]
+fn a_copy_keeps_what_is_allowed_about_a_state() {
+    let staged = "workflow staged from solo {
+  state imported -> pending, cancelled # flowlock: allow unreachable-state
+}";
+    let folder = Folder::new().with("staged.wf", staged);
+    starts_well(&folder, "--from staged.wf", CLEAN);
+}
+
+#[test]
+fn the_steps_for_ci_pass_over_other_peoples_files() {
+    let folder = Folder::new()
+        .with("node_modules/theirs/a.wf", "not ours")
+        .with("target/a.wf", "not ours");
+    for command in ["init", "check .", "fmt --check", "test ."] {
+        assert_eq!(folder.run(command).status, 0, "{command}");
+    }
+}
