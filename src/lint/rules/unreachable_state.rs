@@ -1,4 +1,4 @@
-use crate::diagnostic::Severity;
+use crate::diagnostic::{ADVISED_MAX, Severity, nearest};
 use crate::lint::wording::{all_of, any_of};
 use crate::lint::{Context, Outcome, Rule};
 
@@ -38,7 +38,7 @@ fn check(context: &Context<'_>, outcome: &mut Outcome) {
         .filter(|&(id, _)| !flow.is_reachable(id));
     let (inherited, own): (Vec<_>, Vec<_>) =
         unreachable.partition(|(_, state)| state.origin.inherited);
-    for (id, state) in own {
+    for (number, (id, state)) in own.into_iter().enumerate() {
         let name = &state.name;
         let label = match any_of(flow.entrances(id).map(|from| context.name(from))) {
             entrances if entrances.is_empty() => "no exit leads here".to_owned(),
@@ -49,9 +49,15 @@ fn check(context: &Context<'_>, outcome: &mut Outcome) {
             name,
             format!("no task can reach the state `{name}`"),
         );
-        outcome.add(finding.label(label).help(format!(
-            "add `{name}` to the exits of a state that tasks do reach, or remove it"
-        )));
+        let mut help =
+            format!("add `{name}` to the exits of a state that tasks do reach, or remove it");
+        // In YAML, a misspelt key declares a new state where it should add to one.
+        let is_advised = number < ADVISED_MAX && context.on_server();
+        let reached = flow.reachable().take_while(|_| is_advised);
+        if let Some(close) = nearest(name, reached.map(|it| context.name(it))) {
+            help = format!("did you mean `{close}`? If not, {help}");
+        }
+        outcome.add(finding.label(label).help(help));
     }
     if let Some((_, first)) = inherited.first() {
         let names = all_of(inherited.iter().map(|(_, state)| &*state.name));

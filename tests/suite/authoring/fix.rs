@@ -305,3 +305,17 @@ fn a_property_with_a_broken_condition_is_not_taken_for_a_slip() {
     assert_eq!(report["diagnostics"].as_array().unwrap().len(), 1);
     assert_eq!(report["diagnostics"][0]["subject"], "whatever");
 }
+
+#[test]
+fn a_misspelt_state_in_yaml_gets_a_suggestion_and_no_fix() {
+    let text = "states:\n  workng:\n    prompts: { enter: Start. }\n";
+    let folder = Folder::new().with("overlay-a.yaml", text);
+    let output = folder.run("check overlay-a.yaml --fix");
+    assert!(
+        output
+            .stdout
+            .contains("did you mean `working`? If not, add"),
+        "{output:#?}"
+    );
+    assert_eq!(folder.read("overlay-a.yaml"), text);
+}
