@@ -68,6 +68,11 @@ impl TaskDefinition {
     pub fn quirk(&self) -> Option<Quirk> {
         self.status.as_ref()?.quirk
     }
+
+    /// Whether its tracker does not offer it in this status, or is not known to.
+    pub fn is_on_hold(&self) -> bool {
+        self.kind().is_none() || self.quirk().is_some_and(Quirk::is_on_hold)
+    }
 }
 
 /// A status in a tracker's own words.
@@ -92,6 +97,13 @@ pub enum Quirk {
     Releases,
     /// Its children are offered whatever it waits for itself.
     OpensChildren,
+}
+
+impl Quirk {
+    /// Whether the task waits for a person to change its status.
+    pub fn is_on_hold(self) -> bool {
+        matches!(self, Self::Withheld | Self::Shelved | Self::Releases)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 //! A task has two events: it is unblocked, and later it is worked on. Keeping them apart lets a
 //! child wait for its parent's blockers while the parent waits for the child, with one tie each.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::{Link, TaskGraph, TaskId};
 use crate::model::{Quirk, Relation};
@@ -107,12 +107,14 @@ impl Precedence {
             awaited[EventId::unblocking(flaw.task)] += 1;
         }
         let open = graph.tasks.ids().filter(|&task| !graph.is_finished(task));
-        let mut order: Vec<_> = (open.map(EventId::unblocking))
+        let mut free: VecDeque<_> = (open.map(EventId::unblocking))
             .filter(|&event| awaited[event] == 0)
             .collect();
-        let mut first_children = BTreeMap::new();
-        let mut done = 0;
-        while let Some(&event) = order.get(done) {
+        // Work on hold comes last, so that no choice falls on it while another child can finish.
+        let mut on_hold = VecDeque::new();
+        let (mut order, mut first_children) = (Vec::new(), BTreeMap::new());
+        while let Some(event) = free.pop_front().or_else(|| on_hold.pop_front()) {
+            order.push(event);
             for tie in self.after(event) {
                 if let Some(edge) = tie.choice() {
                     if !choices.remove(&edge) {
@@ -122,10 +124,11 @@ impl Precedence {
                 }
                 awaited[tie.to] -= 1;
                 if awaited[tie.to] == 0 {
-                    order.push(tie.to);
+                    let is_put_off =
+                        !choices.is_empty() && graph.tasks[tie.to.task()].definition.is_on_hold();
+                    if is_put_off { &mut on_hold } else { &mut free }.push_back(tie.to);
                 }
             }
-            done += 1;
         }
         (self.order, self.first_children) = (order, first_children);
     }

@@ -123,8 +123,8 @@ fn status(name: String) -> Option<Status> {
     let (kind, quirk) = match name.as_str() {
         "pending" | "backlog" => return None,
         "assigned" | "todo" | "planned" => (Some(Kind::Waiting), None),
-        "blocked" | "consult" => (Some(Kind::Waiting), Some(Quirk::Withheld)),
-        "failed" => (Some(Kind::Waiting), Some(Quirk::Releases)),
+        // No shipped workflow has these among its `blocking_states`.
+        "blocked" | "consult" | "failed" => (Some(Kind::Waiting), Some(Quirk::Releases)),
         "working" | "in_progress" | "active" | "review" => (Some(Kind::Active), None),
         "completed" | "done" => (Some(Kind::Done), None),
         "cancelled" => (Some(Kind::Dropped), None),

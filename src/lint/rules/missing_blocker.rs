@@ -86,6 +86,13 @@ fn report(context: &mut Context<'_>, name: &str, absence: &Absence, waiters: &[W
             Severity::Error,
             format!("{tracker} waits for it for ever: remove the dependency, or correct its id"),
         ),
+        Absence::Mistaken(other) if context.graph.tasks[first].parents.contains(&other) => (
+            Severity::Warning,
+            format!(
+                "on a subtask, {tracker} reads a plain number as a sibling, and no subtask can \
+                 wait for its own task: remove the dependency"
+            ),
+        ),
         Absence::Mistaken(other) => (
             Severity::Warning,
             format!(

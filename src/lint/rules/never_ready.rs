@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 
-use crate::compile::{FlawKind, TaskId};
+use crate::compile::{EventId, FlawKind, TaskId};
 use crate::diagnostic::Severity;
 use crate::lint::Rule;
 use crate::lint::tasks::{Context, Waiter};
+use crate::lint::wording::all_of;
 use crate::model::{Quirk, Relation};
 
 pub const RULE: Rule = Rule {
@@ -21,7 +22,8 @@ Taskmaster releases a task only when its blockers are `done`, so a `cancelled` o
 ```
 
 Remove the dependency, or mark the blocker `done`. A blocker that is `deferred`, in Taskmaster or
-beads, is a warning: it blocks until someone takes it up again.
+beads, is a warning: it blocks until someone takes it up again. So is a deferred child of a
+task that another waits for, since a parent finishes only after its children.
 "#,
     server_only: false,
     check: None,
@@ -39,9 +41,8 @@ pub fn check(context: &mut Context<'_>) {
         }
     }
     for link in &graph.written.links {
-        let is_shelved = graph.tasks[link.from].definition.quirk() == Some(Quirk::Shelved);
-        let is_wanted = graph.tasks[link.to].definition.quirk() != Some(Quirk::Shelved);
-        if link.relation == Relation::Blocks && is_shelved && is_wanted {
+        let is_wanted = !is_shelved(context, link.to);
+        if link.relation == Relation::Blocks && is_shelved(context, link.from) && is_wanted {
             blockers
                 .entry(link.from)
                 .or_default()
@@ -51,6 +52,50 @@ pub fn check(context: &mut Context<'_>) {
     for (blocker, waiters) in blockers {
         report_blocker(context, blocker, &waiters);
     }
+    for (parent, children) in shelved_children(context) {
+        report_parent(context, parent, &children);
+    }
+}
+
+fn is_shelved(context: &Context<'_>, task: TaskId) -> bool {
+    context.graph.tasks[task].definition.quirk() == Some(Quirk::Shelved)
+}
+
+/// The deferred children of each parent whose end a wanted task waits for.
+fn shelved_children(context: &Context<'_>) -> Vec<(TaskId, Vec<TaskId>)> {
+    let precedence = context.precedence;
+    let mut is_awaited = precedence.table(false);
+    let mut parents = Vec::new();
+    for &event in precedence.order.iter().rev() {
+        let task = event.task();
+        if !event.is_work() || is_shelved(context, task) {
+            continue;
+        }
+        is_awaited[event] = precedence.after(event).iter().any(|tie| match tie.cause {
+            Some((Relation::Contains, _)) => is_awaited[tie.to],
+            _ => !is_shelved(context, tie.to.task()),
+        });
+        let children = context.graph.tasks[task].children.iter().copied();
+        let shelved: Vec<_> = children.filter(|&it| is_shelved(context, it)).collect();
+        if is_awaited[event] && !shelved.is_empty() {
+            parents.push((task, shelved));
+        }
+    }
+    parents
+}
+
+fn report_parent(context: &mut Context<'_>, parent: TaskId, children: &[TaskId]) {
+    let (name, tracker) = (context.name(parent), context.tracker());
+    let names = all_of(children.iter().map(|&child| context.name(child)));
+    let message = format!("`{name}` cannot finish with {names} deferred");
+    let first = &context.graph.tasks[children[0]].definition.name;
+    let help = format!(
+        "a parent finishes after its children, and {tracker} does not offer a deferred one: take \
+         it up again, or move it out of `{name}`"
+    );
+    let finding = RULE.finding(first.span, &first.value, message);
+    let finding = finding.severity(Severity::Warning).help(help);
+    context.add_cause(finding, &[EventId::work(parent)]);
 }
 
 fn report_blocker(context: &mut Context<'_>, id: TaskId, waiters: &[Waiter]) {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::compile::{EventId, GraphCounts, Precedence, TaskGraph, TaskId};
-use crate::model::{Kind, Quirk, TaskDefinition, Tracker};
+use crate::model::{Kind, Tracker};
 use crate::table::Table;
 
 /// JSON reports hold this, so its names are stable.
@@ -39,7 +39,7 @@ pub struct Standing {
     pub ready: usize,
     /// For blockers or children that can finish.
     pub waiting: usize,
-    /// An error keeps them from ever finishing.
+    /// A finding keeps them from ever finishing.
     pub stuck: usize,
     /// The tracker does not offer them in their present status.
     pub on_hold: usize,
@@ -139,7 +139,7 @@ fn standing(
             &mut standing.stuck
         } else if task.kind() == Some(Kind::Active) {
             &mut standing.in_progress
-        } else if is_on_hold(task) {
+        } else if task.is_on_hold() {
             on_hold.push(id);
             &mut standing.on_hold
         } else if has_to_wait[id] {
@@ -150,11 +150,6 @@ fn standing(
         } += 1;
     }
     (standing, ready, on_hold)
-}
-
-fn is_on_hold(task: &TaskDefinition) -> bool {
-    let is_withheld = |quirk| matches!(quirk, Quirk::Withheld | Quirk::Shelved | Quirk::Releases);
-    task.kind().is_none() || task.quirk().is_some_and(is_withheld)
 }
 
 /// When each event happens, if none waits for an agent.

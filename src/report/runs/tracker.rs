@@ -48,7 +48,7 @@ pub fn tracker_notes(scenario: &Scenario) -> Vec<String> {
             format!("with no estimate, assumed to take {work} in each active state"),
         ),
         (
-            count(|task| matches!(task.quirk(), Some(Quirk::Withheld | Quirk::Shelved))),
+            count(|task| task.quirk().is_some_and(Quirk::is_on_hold)),
             "on hold, and run like any other".to_owned(),
         ),
         (
