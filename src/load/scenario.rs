@@ -196,6 +196,9 @@ impl Library<'_> {
                 let lineage = self.find::<lookup::Tasks>(Reference { text, place })?;
                 if lineage.own.export.is_some() {
                     self.with_tag(std::slice::from_ref(&lineage.own));
+                    if lineage.own.tasks.is_empty() {
+                        return self.refuse_empty_list(text, place, &lineage.own);
+                    }
                 }
                 self.task_graph(&lineage.own)
             }

@@ -14,12 +14,14 @@ use crate::model::{Definitions, TasksDefinition, Tracker};
 use crate::source::{FileId, Name, Span};
 
 /// Where beads and Taskmaster keep their file, from their own folder or from a project's.
-const USUAL_PATHS: [&str; 5] = [
-    "issues.jsonl",
-    "tasks.json",
-    ".beads/issues.jsonl",
-    ".taskmaster/tasks/tasks.json",
-    "tasks/tasks.json",
+/// Of one tracker's paths, the first that exists counts.
+const USUAL_PATHS: [&[&str]; 2] = [
+    &[".beads/issues.jsonl", "issues.jsonl"],
+    &[
+        ".taskmaster/tasks/tasks.json",
+        "tasks.json",
+        "tasks/tasks.json",
+    ],
 ];
 /// What Claude Code leaves in a folder even when it has no tasks.
 const CLAUDE_CODE_MARKERS: [&str; 2] = [".lock", ".highwatermark"];
@@ -41,6 +43,8 @@ pub enum TaskFolder {
     OfTasks(Vec<String>),
     /// The path of the one file that holds the tasks.
     WithFile(String),
+    /// The paths of two trackers' files.
+    WithBoth(String, String),
 }
 
 impl Library<'_> {
@@ -51,37 +55,48 @@ impl Library<'_> {
         let mut names = all;
         names.retain(|name| name.ends_with(".json") && !name.starts_with('.'));
         names.sort_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
-        let is_task = |name: &String| {
+        let tracker = |name: &String| {
             let bytes = self.files.read(&join(folder, name), GLANCE_BYTES_MAX);
-            match import::recognise(&String::from_utf8_lossy(&bytes.unwrap_or_default())) {
-                Some(tracker) => tracker == Tracker::ClaudeCode,
-                // It may be half written.
-                None => name.trim_end_matches(".json").parse::<u64>().is_ok(),
-            }
+            import::recognise(&String::from_utf8_lossy(&bytes.unwrap_or_default()))
         };
-        if names.iter().any(is_task) {
+        if names
+            .iter()
+            .any(|it| tracker(it) == Some(Tracker::ClaudeCode))
+        {
             return Some(TaskFolder::OfTasks(names));
         }
-        let mut paths = USUAL_PATHS.iter().map(|path| join(folder, path));
-        match paths.find(|path| self.is_file(path)) {
-            Some(path) => Some(TaskFolder::WithFile(path)),
-            None => (is_marked && names.is_empty()).then_some(TaskFolder::OfTasks(names)),
+        let usual = USUAL_PATHS.map(|paths| {
+            let mut paths = paths.iter().map(|path| join(folder, path));
+            paths.find(|path| self.is_file(path))
+        });
+        match usual {
+            [Some(one), Some(other)] => Some(TaskFolder::WithBoth(one, other)),
+            [Some(path), None] | [None, Some(path)] => Some(TaskFolder::WithFile(path)),
+            // Every task may be half written, or the list may be empty.
+            [None, None] => {
+                let is_numbered = |it: &String| it.trim_end_matches(".json").parse::<u64>().is_ok();
+                let is_list = (names.iter().any(is_numbered) || is_marked && names.is_empty())
+                    && names.iter().all(|it| tracker(it).is_none());
+                is_list.then_some(TaskFolder::OfTasks(names))
+            }
         }
     }
 
     pub(super) fn open_task_folder(&mut self, folder: &str, place: Option<Span>) -> Option<FileId> {
-        match self.task_folder(folder) {
-            Some(TaskFolder::OfTasks(names)) => Some(self.read_claude_code(folder, &names)),
-            Some(TaskFolder::WithFile(path)) => self.open(&path, Content::Tasks, place),
-            None => {
-                let message = format!("the folder `{folder}` holds no task list");
-                let help = "give a Claude Code task folder, or the tracker's file itself";
-                self.refuse(
-                    place,
-                    Refusal::new("unreadable-file", folder, message).help(help),
-                )
-            }
-        }
+        let (message, help) = match self.task_folder(folder) {
+            Some(TaskFolder::OfTasks(names)) => return Some(self.read_claude_code(folder, &names)),
+            Some(TaskFolder::WithFile(path)) => return self.open(&path, Content::Tasks, place),
+            Some(TaskFolder::WithBoth(one, other)) => (
+                format!("the folder `{folder}` holds both `{one}` and `{other}`"),
+                "give the file that you mean",
+            ),
+            None => (
+                format!("the folder `{folder}` holds no task list"),
+                "give a Claude Code task folder, or the tracker's file itself",
+            ),
+        };
+        let refusal = Refusal::new("unreadable-file", folder, message);
+        self.refuse(place, refusal.help(help))
     }
 
     /// The folder becomes an empty file that defines the list.
@@ -125,7 +140,7 @@ impl Library<'_> {
         whole
     }
 
-    /// Leaves a folder that is past a limit with no list.
+    /// Leaves a folder that cannot be judged with no list.
     fn give_up(&mut self, error: Diagnostic, folder: FileId) -> FileId {
         self.diagnostics.push(error);
         self.shelve(folder, Content::Tasks, Definitions::default(), true);
@@ -163,6 +178,20 @@ impl Library<'_> {
             reference.place,
             Refusal::new("unknown-name", reference.text, message).help(help),
         )
+    }
+
+    /// Every property would hold on a list with no tasks.
+    pub(super) fn refuse_empty_list<T>(
+        &mut self,
+        path: &str,
+        place: Option<Span>,
+        list: &TasksDefinition,
+    ) -> Option<T> {
+        let message = match list.export.as_ref().and_then(|it| it.tag.as_ref()) {
+            Some(tag) => format!("the tag `{tag}` of `{path}` has no tasks"),
+            None => format!("`{path}` has no tasks"),
+        };
+        self.refuse(place, Refusal::new("invalid-definition", path, message))
     }
 
     /// The lists that `--tag` leaves, which is all of them if it is not given.

@@ -66,6 +66,7 @@ fn add_issue(reader: &mut Reader, list: &mut List, row: Json) -> Option<()> {
         return None;
     }
     let name = reader.id_in(row, id)?;
+    reader.expect_no_stray_blockers(row, edges, Tracker::Beads);
     reader.each(edges, &mut |reader, edge| {
         add_dependency(reader, list, &name, edge);
     });

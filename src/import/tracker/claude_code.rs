@@ -13,7 +13,8 @@ const REST_IS_CHECKED: &str = "this task is left out, as Claude Code leaves it o
     is writing the file at this moment, try again";
 
 /// Reads the files of a folder, in the order given. What is wrong with one file is a warning,
-/// unless it is past a limit. `unread` names those that could not even be read as text.
+/// unless it is past a limit or leaves nothing to judge. `unread` names those that could not even
+/// be read as text.
 pub fn read(
     name: Name,
     sources: &Sources,
@@ -46,6 +47,10 @@ pub fn read(
         let mut one = one.finish();
         all.tasks.append(&mut one.tasks);
         all.edges.append(&mut one.edges);
+    }
+    if all.tasks.is_empty() && !left_out.is_empty() {
+        let message = "no task in this folder could be read";
+        return Err(Diagnostic::error("syntax", name.span, message).into());
     }
     // That such a blocker is missing would only echo the warning about its file.
     all.edges
@@ -98,7 +103,7 @@ fn task(reader: &mut Reader, list: &mut List, row: Json) -> Option<Diagnostic> {
         is_work: !internal.is_true(),
         ..TaskDefinition::new(name)
     };
-    let misfit = misfit(reader, &task, number, state);
+    let misfit = misfit(reader, &task, number, [state, blocked_by]);
     if task.status.as_ref().is_none_or(|it| it.name != "deleted") {
         list.add_task(reader, task);
     }
@@ -109,24 +114,34 @@ fn misfit(
     reader: &Reader,
     task: &TaskDefinition,
     number: Option<Json>,
-    state: Json,
+    [state, blocked_by]: [Json; 2],
 ) -> Option<Diagnostic> {
     let name = &task.name.value;
     let (place, message, help) = match (number, &task.status) {
         (_, Some(status)) if status.name == "deleted" => return None,
         (Some(number), _) => (
-            number,
+            reader.span(number),
             format!("Claude Code does not see task `{name}`, because this id is a number"),
             "put it in quotes, which is how the task is read here",
         ),
         (None, Some(status)) if status.kind.is_none() => (
-            state,
+            reader.span(state),
             format!("Claude Code has no status `{}`", status.name),
             "use `pending`, `in_progress` or `completed`",
         ),
+        _ if !state.is_present() => (
+            task.name.span,
+            format!("Claude Code does not see task `{name}`, because it has no `status`"),
+            "add one. Here the task is read as `pending`",
+        ),
+        _ if !blocked_by.is_present() => (
+            task.name.span,
+            format!("Claude Code does not see task `{name}`, because it has no `blockedBy`"),
+            "add that list, even if it is empty. Here the task has no blockers",
+        ),
         _ => return None,
     };
-    let warning = Diagnostic::error("syntax", reader.span(place), message);
+    let warning = Diagnostic::error("syntax", place, message);
     Some(warning.severity(Severity::Warning).subject(name).help(help))
 }
 

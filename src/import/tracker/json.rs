@@ -8,11 +8,14 @@ use serde_json::value::RawValue;
 
 use super::list::Tally;
 use crate::diagnostic::Diagnostic;
+use crate::model::Tracker;
 use crate::source::{FileId, Name, Span};
 
 /// After so many errors the rest of a file is not read.
 const ERRORS_MAX: usize = 20;
 const CONFLICT_MARKERS: [&str; 3] = ["<<<<<<<", "=======", ">>>>>>>"];
+/// What lists that people write often have in place of `dependencies`.
+const STRAY_BLOCKERS: [&str; 5] = ["depends_on", "dependsOn", "blocked_by", "blockedBy", "deps"];
 
 /// A value whose syntax is known to be right. One that is missing or `null` is absent.
 #[derive(Clone, Copy)]
@@ -254,6 +257,11 @@ impl<'a> Reader<'a> {
             self.fail(error.help("resolve it, and remove git's markers"));
             // The other markers would only repeat this.
             self.has_given_up = true;
+        } else if rest.starts_with(['\0', char::REPLACEMENT_CHARACTER]) {
+            // This is what is left of UTF-16.
+            let error = Diagnostic::error("syntax", span, "the file is not UTF-8 text");
+            self.fail(error.help("save it with the encoding UTF-8"));
+            self.has_given_up = true;
         } else {
             self.fail(Diagnostic::error("syntax", span, message));
         }
@@ -287,6 +295,20 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Reports an entry that names its blockers only in a field that its tracker does not read.
+    /// Its plan would otherwise pass, for want of any edge.
+    pub fn expect_no_stray_blockers(&mut self, row: Json, dependencies: Json, tracker: Tracker) {
+        if dependencies.is_present() {
+            return;
+        }
+        let mut strays = row.fields(STRAY_BLOCKERS).into_iter();
+        if let Some(stray) = strays.find(|it| it.is_present() && it.text != "[]") {
+            let message = format!("{} does not read `{}`", tracker.title(), stray.key);
+            let error = Diagnostic::error("syntax", self.span(stray), message).subject(stray.key);
+            self.fail(error.help("list the blockers under `dependencies`"));
+        }
+    }
+
     /// An empty text counts as absent.
     pub fn text(&mut self, value: Json) -> Option<String> {
         if value.is_present() && !value.is_text() {
@@ -312,6 +334,13 @@ impl<'a> Reader<'a> {
     /// An id as text. A number with a fraction is spelt as JavaScript spells it, so `3.0` is `3`.
     pub fn id(&mut self, id: Json) -> Option<Name> {
         let value = match id.text.parse::<f64>() {
+            // Subtask 10 of task 2 would silently become its subtask 1.
+            Ok(number) if number.fract() > 0.0 && id.text.ends_with('0') => {
+                let message = format!("as a number, `{}` is the same as `{number}`", id.text);
+                let error = Diagnostic::error("syntax", self.span(id), message);
+                self.fail(error.subject(id.key).help("put the id in quotes"));
+                return None;
+            }
             Ok(number) if id.text.contains(['.', 'e', 'E']) => Some(number.to_string()),
             Ok(_) => Some(id.text.to_owned()),
             Err(_) => id.as_text(),

@@ -66,6 +66,7 @@ fn read_list(reader: &mut Reader, name: Name, tag: Option<String>, tasks: Json) 
 fn add_task(reader: &mut Reader, list: &mut List, row: Json) -> Option<()> {
     let [id, title, state, dependencies, subtasks] = row.fields(FIELDS);
     let name = reader.id_in(row, id)?;
+    reader.expect_no_stray_blockers(row, dependencies, Tracker::Taskmaster);
     let task = TaskDefinition {
         title: reader.text(title),
         status: reader.text(state).and_then(status),
@@ -103,6 +104,7 @@ fn add_subtask(
     } else {
         return None;
     };
+    reader.expect_no_stray_blockers(row, dependencies, Tracker::Taskmaster);
     name.value = within(name.value.rsplit('.').next()?);
     let (value, span) = (parent.name.value.clone(), name.span);
     list.add_edge(

@@ -77,6 +77,16 @@ fn the_tag_is_the_one_given_or_in_use_or_else_master() {
 }
 
 #[test]
+fn an_empty_list_proves_nothing() {
+    let folder = Folder::new().with("tasks.json", r#"{"master": {"tasks": []}}"#);
+    for command in ["simulate", "verify", "compare swarm solo"] {
+        let output = folder.run(&format!("{command} --tasks tasks.json"));
+        let message = "error: the tag `master` of `tasks.json` has no tasks\n";
+        assert_eq!((output.status, &*output.stderr), (2, message), "{command}");
+    }
+}
+
+#[test]
 fn a_trace_holds_the_whole_folder() {
     let folder = Folder::new()
         .with("list/1.json", claude_task("1", "completed", &["2"]))

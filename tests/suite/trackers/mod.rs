@@ -1,7 +1,9 @@
 //! The task lists of Claude Code, beads and Taskmaster. Their rules' cases are in `lint/cases`.
 
 mod drivers;
+mod folders;
 mod generated;
+mod holds;
 mod reading;
 mod samples;
 mod size;

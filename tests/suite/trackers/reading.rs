@@ -240,6 +240,26 @@ fn a_refusal_names_its_cause_and_line() {
             1,
             "one task of a Claude Code list",
         ),
+        (
+            "{\"tasks\": [\n{\"id\": 3, \"dependencies\": [2.10]}]}".to_owned(),
+            2,
+            "`2.10` is the same as `2.1`",
+        ),
+        (
+            "{\"tasks\": [\n{\"id\": 1, \"dependsOn\": [1]}]}".to_owned(),
+            2,
+            "Taskmaster does not read `dependsOn`",
+        ),
+        (
+            "{\"tasks\": [{\"id\": 1, \"subtasks\": [\n{\"deps\": [1]}]}]}".to_owned(),
+            2,
+            "Taskmaster does not read `deps`",
+        ),
+        (
+            format!("{first}\n{}", json!({ "id": "b", "blocked_by": ["a"] })),
+            2,
+            "beads does not read `blocked_by`",
+        ),
         ("{\"name\": \"package\"}".to_owned(), 1, "not a task file"),
     ] {
         let output = Folder::new()
