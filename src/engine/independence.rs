@@ -29,8 +29,9 @@ pub fn local_hand(setup: &Setup, world: &World, actor: Actor) -> Option<HandId> 
 /// Whether nobody else can tell that the hand has just taken a local step.
 #[inline]
 pub fn went_unnoticed(setup: &Setup, world: &World, hand: HandId) -> bool {
-    // The locks of an agent that waits for another lock can go stale.
-    world.hands[hand].task().is_some() && !(has_timeouts(setup) && needs_lock(setup, world, hand))
+    // The locks of an agent that waits, for another lock or for anything else, can go stale.
+    let may_wait = || world.hands[hand].activity.polls() || needs_lock(setup, world, hand);
+    world.hands[hand].task().is_some() && !(has_timeouts(setup) && may_wait())
 }
 
 /// Whether it makes no difference which of its hands an agent uses for a task.

@@ -32,6 +32,8 @@ pub struct Stage {
     pub wait: Option<DurationRange>,
     /// The locks that it must get before it can run.
     pub locks: Vec<(Scope, Option<Duration>)>,
+    /// The locks that the agent has when it begins.
+    pub locks_held: Vec<Scope>,
     /// The locks to give back if it ends in a refusal.
     pub locks_to_free: Vec<Scope>,
     /// The notes that a later stage reads. The rest are dropped.
@@ -130,7 +132,7 @@ impl Program {
             Notes::UNCHANGED_SINCE_WRITE.only_if(program.uses(Instruction::RequireCurrent));
         for stages in &mut program.operations {
             mark_notes(stages, program.notes_of_holder);
-            mark_locks_to_free(stages);
+            mark_locks(stages);
         }
         program
     }
@@ -165,6 +167,12 @@ impl Program {
     pub fn uses(&self, instruction: Instruction) -> bool {
         self.all_stages()
             .any(|stage| stage.instructions.contains(&instruction))
+    }
+
+    /// Whether a holder has the lock while it works: the update begins with it.
+    pub fn keeps_through_work(&self, scope: Scope) -> bool {
+        let first = self.stages(Operation::Update).first();
+        first.is_some_and(|stage| stage.locks_held.contains(&scope))
     }
 
     /// Whether the operation can collide with one on another task.
@@ -285,7 +293,7 @@ fn mark_notes(stages: &mut [Stage], always: Notes) {
 
 /// A refusal frees the locks that the operation has taken, and those that it would have given
 /// back for an earlier operation.
-fn mark_locks_to_free(stages: &mut [Stage]) {
+fn mark_locks(stages: &mut [Stage]) {
     for scope in [Scope::Task, Scope::All] {
         let is_held_after = |instruction: &Instruction| match *instruction {
             Instruction::Lock(locked) if locked == scope => Some(true),
@@ -295,6 +303,7 @@ fn mark_locks_to_free(stages: &mut [Stage]) {
         let mut instructions = stages.iter().flat_map(|stage| &stage.instructions);
         let mut held = instructions.find_map(is_held_after) == Some(false);
         for stage in stages.iter_mut() {
+            stage.locks_held.extend(held.then_some(scope));
             let mut held_at_refusal = false;
             for instruction in &stage.instructions {
                 let after = is_held_after(instruction);

@@ -117,32 +117,14 @@ impl Setup {
         };
         let routes = search.routes(classes).ok_or(TooLarge::Situations)?;
 
-        let starts = Starts::new(machine);
-        let mut restarted = Vec::new();
-        let mut tasks = Table::default();
-        for (id, task) in scenario.graph.tasks.entries() {
-            let start = starts.of(&task.definition);
-            restarted.extend(start.is_none().then_some(id));
-            let (start, class) = (start.unwrap_or(machine.initial), class_of[id]);
-            let plan = routes.find(class, start, None, EvidenceSet::default());
-            let work_periods = routes.plans[plan].work_ahead.max(1);
-            let work = task
-                .definition
-                .takes
-                .map_or(scenario.timing.work, |all| share(all, work_periods));
-            tasks.push(TaskSetup {
-                start,
-                class,
-                work,
-                work_periods,
-            });
-        }
+        let (tasks, restarted) = set_up_tasks(&scenario, &routes, &class_of);
         let states = machine.states.entries().map(|(id, state)| StateSetup {
             holds_back: rules.holds_back(machine, id),
             finished: state.kind.is_finished(),
         });
+        let hands = team.hands.len();
         Ok(Self {
-            timeouts: Timeouts::new(&scenario, &program, &teamwork, &tasks, team.hands.len()),
+            timeouts: Timeouts::new(&scenario, &program, &teamwork, &routes, &tasks, hands),
             sifts_offers: sifts_offers(&team, &teamwork, &program),
             has_messages: program.sends_messages() || !scenario.protocol.wake.by_polling,
             edges: Edges::new(&scenario.graph),
@@ -249,6 +231,36 @@ impl Setup {
     pub(super) fn labels(&self, task: TaskId) -> &Labels {
         &self.routes.classes[self.tasks[task].class]
     }
+}
+
+/// Also gives the tasks that start over.
+fn set_up_tasks(
+    scenario: &Scenario,
+    routes: &Routes,
+    class_of: &Table<TaskId, ClassId>,
+) -> (Table<TaskId, TaskSetup>, Vec<TaskId>) {
+    let machine = &scenario.machine;
+    let starts = Starts::new(machine);
+    let mut restarted = Vec::new();
+    let mut tasks = Table::default();
+    for (id, task) in scenario.graph.tasks.entries() {
+        let start = starts.of(&task.definition);
+        restarted.extend(start.is_none().then_some(id));
+        let (start, class) = (start.unwrap_or(machine.initial), class_of[id]);
+        let plan = routes.find(class, start, None, EvidenceSet::default());
+        let work_periods = routes.plans[plan].work_ahead.max(1);
+        let work = task
+            .definition
+            .takes
+            .map_or(scenario.timing.work, |all| share(all, work_periods));
+        tasks.push(TaskSetup {
+            start,
+            class,
+            work,
+            work_periods,
+        });
+    }
+    (tasks, restarted)
 }
 
 fn check_limits(

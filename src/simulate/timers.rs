@@ -69,10 +69,15 @@ impl Timers {
         }
     }
 
-    /// How far into a spell of work the last heartbeat comes, if there is one.
+    /// How far into a spell of work that begins now the last heartbeat comes. There is none if the
+    /// lease runs out before the first.
     #[inline]
-    pub fn last_heartbeat(&self, work: u64) -> Option<u64> {
+    pub fn last_heartbeat(&self, task: TaskId, now: Time, work: u64) -> Option<u64> {
         let beat = self.heartbeat.filter(|&beat| work >= beat)?;
+        let deadline = self.deadlines.get(&Actor::Lease(task));
+        if deadline.is_some_and(|&deadline| deadline <= self.read(now).saturating_add(beat)) {
+            return None;
+        }
         Some(work - work.checked_rem(beat)?)
     }
 

@@ -179,6 +179,8 @@ impl<'a> Runner<'a> {
         } else if picks == 0 {
             self.agenda.remove_next();
             self.sleepers.add(setup, &self.world, hand, now);
+            // Its own locks can go stale while it waits.
+            self.watch.stirred |= self.watch.timers.locks_go_stale;
             self.follow_race(hand);
         } else if self
             .races
@@ -274,7 +276,7 @@ impl<'a> Runner<'a> {
             self.watch.meter.work(task, work);
             work
         });
-        if let Some(beat) = self.watch.timers.last_heartbeat(work) {
+        if let Some(beat) = self.watch.timers.last_heartbeat(task, now, work) {
             self.renew_lease(hand, beat);
         }
         let due = now.saturating_add(work);

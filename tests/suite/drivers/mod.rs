@@ -15,6 +15,7 @@ mod simulated;
 mod stories;
 mod teams;
 mod teams_faults;
+mod timeouts;
 mod traces;
 mod verified;
 mod verify_command;
