@@ -9,6 +9,11 @@ pub fn reason(setup: &Setup, property: Checked) -> Option<&'static str> {
         return None;
     };
     let (machine, program) = (setup.machine(), &setup.program);
+    // The server's rules offer a task in the initial state, whatever its kind.
+    let is_settled = |start| start != machine.initial && machine.states[start].kind.is_finished();
+    if setup.tasks.iter().all(|task| is_settled(task.start)) {
+        return Some("there is no task to do");
+    }
     let tasks = &setup.scenario.graph.tasks;
     let (is_out_of_reach, reason) = match property {
         Property::ExclusiveClaim => (setup.team.agents.len() == 1, "there is only one agent"),

@@ -109,6 +109,22 @@ fn a_pass_says_when_there_was_nothing_to_do() {
 }
 
 #[test]
+fn with_no_task_to_do_every_standard_property_holds_trivially() {
+    let tasks = r#"[{ "id": "old", "status": "completed" }]"#;
+    let snapshot = format!(r#"{{ "schema_version": 3, "tables": {{ "tasks": {tasks} }} }}"#);
+    let folder = Folder::new()
+        .with("empty.wf", "tasks empty {}")
+        .with("done.json", snapshot);
+    for file in ["empty.wf", "done.json"] {
+        let verified = Verified::in_folder(&folder, &format!("--tasks {file}"));
+        assert_eq!(verified.with_verdict("holds").len(), 10);
+        for found in verified.report["properties"].as_object().unwrap().values() {
+            assert_eq!(found["trivially"], "there is no task to do");
+        }
+    }
+}
+
+#[test]
 fn expectations_decide_the_exit_status() {
     for (expectations, status) in [
         ("expect finishes violated", 0),
