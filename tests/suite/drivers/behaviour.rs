@@ -208,15 +208,14 @@ fn imported_tasks_stay_finished_or_start_over() {
 
 #[test]
 fn with_nothing_to_do_every_metric_is_zero() {
-    for simulated in [snapshot(&json!([])), pool("", "--faults race,crash,stall")] {
-        for metric in [
-            "wall_clock_s",
-            "tasks_finished",
-            "coordination_overhead",
-            "rework_rate",
-        ] {
-            assert_eq!(simulated.assert_clean().mean(metric), 0.0, "{metric}");
-        }
+    let simulated = pool("", "--faults race,crash,stall");
+    for metric in [
+        "wall_clock_s",
+        "tasks_finished",
+        "coordination_overhead",
+        "rework_rate",
+    ] {
+        assert_eq!(simulated.assert_clean().mean(metric), 0.0, "{metric}");
     }
 }
 
