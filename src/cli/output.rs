@@ -108,5 +108,9 @@ fn stage(path: &str, contents: &[u8]) -> io::Result<(TempPath, PathBuf)> {
 }
 
 fn unwritable(path: &str, error: &io::Error) -> Stop {
-    Stop::Usage(format!("cannot write `{path}`: {}", error.kind()))
+    let reason = match error.kind() {
+        io::ErrorKind::NotFound => "its folder does not exist".to_owned(),
+        kind => kind.to_string(),
+    };
+    Stop::Usage(format!("cannot write `{path}`: {reason}"))
 }

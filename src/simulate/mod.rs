@@ -46,6 +46,8 @@ pub struct Simulation {
     pub witnesses: BTreeMap<Checked, Occurrence>,
     /// The runs that reached the limit on steps.
     pub cut_short: Option<Occurrence>,
+    /// Whether some run left a task open, for whatever reason.
+    pub has_unfinished_run: bool,
     pub metrics: BTreeMap<Metric, Estimate>,
     /// The metrics whose subject the scenario does not have. Compliance then reads 1, the others 0.
     pub nothing_to_count: BTreeSet<Metric>,
@@ -116,6 +118,7 @@ pub fn simulate(setup: &Setup, options: Options, progress: impl Fn(u64) + Sync) 
         violations: violations.into_iter().map(finding).collect_map(),
         witnesses,
         cut_short: tally.cut_short.map(occurrence),
+        has_unfinished_run: tally.has_unfinished_run,
         nothing_to_count: Metric::ALL
             .iter()
             .copied()
@@ -145,6 +148,7 @@ pub fn steps_of_run(setup: &Setup, seed: u64) -> Vec<NamedStep> {
 struct Tally {
     seen: BTreeMap<Checked, Count>,
     cut_short: Option<Count>,
+    has_unfinished_run: bool,
     steps: u64,
     metrics: Vec<Sample>,
 }
@@ -160,6 +164,7 @@ impl Tally {
         Self {
             seen: BTreeMap::new(),
             cut_short: None,
+            has_unfinished_run: false,
             steps: 0,
             metrics: vec![Sample::default(); Metric::ALL.len()],
         }
@@ -174,6 +179,7 @@ impl Tally {
             outcome.seen.iter().map(|&property| (property, one)),
             outcome.cut_short.then_some(one),
         );
+        self.has_unfinished_run |= outcome.is_unfinished;
         self.steps += outcome.steps;
         for (sample, value) in self.metrics.iter_mut().zip(outcome.metrics) {
             sample.add(value);
@@ -182,6 +188,7 @@ impl Tally {
 
     fn merge(mut self, other: Self) -> Self {
         self.count(other.seen, other.cut_short);
+        self.has_unfinished_run |= other.has_unfinished_run;
         self.steps += other.steps;
         self.metrics
             .iter_mut()

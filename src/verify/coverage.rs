@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
 
-use crate::compile::{Gate, GateId, StateId, TaskId, Trigger};
+use crate::compile::{Gate, GateId, State, StateId, TaskId, Trigger};
 use crate::engine::{Activity, Actor, Event, Operation, Refusal, Setup, World};
 use crate::model::{Enforcement, Fault, Keyword, Kind};
 use crate::table::Id;
@@ -20,6 +20,8 @@ pub enum Unfired {
     Stage(Operation, usize),
     /// No operation ever ended early.
     Refusal,
+    /// There are several agents, and no state that two of them may hold.
+    Rivalry,
     Lease,
     StaleLock,
     /// No agent gave up waiting for a marker file.
@@ -139,6 +141,7 @@ impl Coverage {
         let can_go_stale = locks.any(|(_, patience)| patience.is_some());
         let has_lease = setup.scenario.protocol.lease.is_some();
         let others = [
+            lacks_rivals(setup).then_some(Unfired::Rivalry),
             (!self.refusal).then_some(Unfired::Refusal),
             (has_lease && !self.lease).then_some(Unfired::Lease),
             (can_go_stale && !self.stale_lock).then_some(Unfired::StaleLock),
@@ -167,6 +170,15 @@ impl Coverage {
             (gate.enforcement == Enforcement::Reject).then_some(Unfired::GateAlwaysMet(id))
         }
     }
+}
+
+fn lacks_rivals(setup: &Setup) -> bool {
+    let agents = &setup.team.agents;
+    let is_contested = |state: &State| {
+        let mut holders = agents.iter().filter(|it| state.may_be_held_by(it.role));
+        holders.nth(1).is_some()
+    };
+    agents.len() > 1 && !setup.machine().states.iter().any(is_contested)
 }
 
 fn guards(setup: &Setup, gate: &Gate, passage: (TaskId, StateId, StateId)) -> bool {

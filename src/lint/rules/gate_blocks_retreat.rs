@@ -13,7 +13,8 @@ pub const RULE: Rule = Rule {
     name: "gate-blocks-retreat",
     severity: Severity::Warning,
     summary: "a gate that also stops a task from being started, sent back or given up",
-    manual: r#"
+    manual: Rule::page(
+        r#"
 A gate that does not say where the move ends is checked on every way out. An agent that cannot
 make the tests pass then cannot hand the task back either. A retreat is a move to the initial
 state, to a dropped state, or to one from which the task must come this way again.
@@ -35,6 +36,7 @@ the guarded one, or use `enforcement: allow`.
 A YAML `tag:` gate is checked on every change of status, so it wants a sign-off before the task can
 even start.
 "#,
+    ),
     server_only: false,
     check: Some(check),
 };

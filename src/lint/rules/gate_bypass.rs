@@ -8,7 +8,8 @@ pub const RULE: Rule = Rule {
     name: "gate-bypass",
     severity: Severity::Warning,
     summary: "a gate that an ordinary call walks around",
-    manual: r#"
+    manual: Rule::page(
+        r#"
 task-graph-mcp checks gates only in an `update` that names a new status or phase. So:
 
 - `claim` skips a gate on the way into a timed state.
@@ -25,6 +26,7 @@ gates:
 
 Treat such a gate as a reminder, and check what must hold outside the server.
 "#,
+    ),
     server_only: true,
     check: Some(check),
 };

@@ -8,7 +8,8 @@ pub const RULE: Rule = Rule {
     name: "gate-never-fires",
     severity: Severity::Warning,
     summary: "a gate on a move that no task makes",
-    manual: r#"
+    manual: Rule::page(
+        r#"
 The gate is on a state that is never left or never entered, or between two states with no exit
 from one to the other. Whatever it was to guard is unguarded.
 
@@ -25,6 +26,7 @@ workflow team {
 
 Write `gate entering completed`.
 "#,
+    ),
     server_only: false,
     check: Some(check),
 };

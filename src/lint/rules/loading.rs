@@ -13,7 +13,7 @@ const fn rule(
         name,
         severity,
         summary,
-        manual,
+        manual: Rule::page(manual),
         server_only: false,
         check: None,
     }

@@ -10,7 +10,8 @@ pub const RULE: Rule = Rule {
     name: "prompt-bad-advice",
     severity: Severity::Warning,
     summary: "a prompt that advises a move which the workflow refuses",
-    manual: r#"
+    manual: Rule::page(
+        r#"
 A prompt on entering a state tells the agent to move the task to another, and no exit leads there.
 The rule reads English phrases such as "move it to `review`" and calls such as `update(status="review")`.
 It passes over advice that is negated, that is about another task, or that follows on from an earlier
@@ -28,6 +29,7 @@ workflow team {
 
 Add the exit, or change the advice.
 "#,
+    ),
     server_only: false,
     check: Some(check),
 };

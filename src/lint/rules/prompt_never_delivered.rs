@@ -14,7 +14,8 @@ pub const RULE: Rule = Rule {
     name: "prompt-never-delivered",
     severity: Severity::Warning,
     summary: "a prompt that no agent gets when it is meant to",
-    manual: r#"
+    manual: Rule::page(
+        r#"
 - A prompt on leaving a state with no exits, or on a default state that no task reaches.
 - A role's prompt under a key that looks like `claiming`, `reporting` or `completing`. Only those three
   are sent when it matters. Any other key is sent once, when the agent connects.
@@ -34,6 +35,7 @@ role_prompts:
 
 Rename the key to `claiming`.
 "#,
+    ),
     server_only: false,
     check: Some(check),
 };

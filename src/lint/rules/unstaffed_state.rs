@@ -11,7 +11,8 @@ pub const RULE: Rule = Rule {
     name: "unstaffed-state",
     severity: Severity::Warning,
     summary: "work that no agent can take",
-    manual: r#"
+    manual: Rule::page(
+        r#"
 Every route to a done state passes an active state in which no role works. A role does no work if
 the scenario gives it no agent, if its `limit` is 0, if it only assigns, or if it waits for
 assignments that nobody makes. The rule applies only under the `strict` rules.
@@ -29,6 +30,7 @@ workflow team {
 
 Write `by worker`, or add `pulls` to `lead`.
 "#,
+    ),
     server_only: false,
     check: Some(check),
 };

@@ -5,7 +5,7 @@ use std::iter::{once, repeat};
 
 use super::{Tone, assumptions, command, grouped, many, name};
 use crate::compare::{Comparison, Entry, Row};
-use crate::engine::{Checked, Setup};
+use crate::engine::Setup;
 use crate::expect;
 use crate::model::Metric;
 use crate::report::plain;
@@ -119,13 +119,9 @@ pub fn figure(metric: Metric, value: f64) -> String {
     format!("{value:.*}", metric.decimals())
 }
 
-fn is_unfinished(Row { simulation, .. }: &Row) -> bool {
-    simulation.violations.contains_key(&Checked::FINISHES) || simulation.cut_short.is_some()
-}
-
 /// Keeps a team that got stuck early from passing for the fastest. `cautions` explains it.
 pub fn caveat(row: &Row, metric: Metric) -> &'static str {
-    if metric == Metric::WallClock && is_unfinished(row) {
+    if metric == Metric::WallClock && row.simulation.has_unfinished_run {
         UNFINISHED
     } else {
         ""

@@ -116,6 +116,13 @@ impl Scope<'_> {
                     ("No agent got to ", "."),
                     format!("stage {} of `{operation}`", stage + 1),
                 ),
+                Unfired::Rivalry => (
+                    (
+                        "No two agents can claim a task into the same state",
+                        ": add one to a role.",
+                    ),
+                    String::new(),
+                ),
                 Unfired::Refusal => (("No request was refused", "."), String::new()),
                 Unfired::Lease => (("No lease ran out", "."), String::new()),
                 Unfired::StaleLock => (("No lock was taken for stale", "."), String::new()),

@@ -24,6 +24,8 @@ pub struct Outcome<'a> {
     pub seen: &'a [Checked],
     /// It reached the limit on steps.
     pub cut_short: bool,
+    /// A task was still open at its end, which violates nothing if every agent had crashed.
+    pub is_unfinished: bool,
     pub steps: u64,
     pub metrics: Readings,
 }
@@ -113,6 +115,7 @@ impl<'a> Runner<'a> {
         Outcome {
             seen: &self.watch.seen,
             cut_short,
+            is_unfinished: self.world.unfinished_tasks() > 0,
             steps: self.steps,
             metrics: self.watch.meter.read(self.setup, &self.world),
         }

@@ -151,6 +151,8 @@ fn the_time_of_a_team_that_got_stuck_is_marked() {
     };
     assert_eq!(text("crash").matches('†').count(), 2);
     assert_eq!(text("none").matches('†').count(), 0);
+    // With nobody left alive, no property is violated.
+    assert_eq!(text("crash --agents 1").matches('†').count(), 2);
 }
 
 #[test]

@@ -139,5 +139,9 @@ fn a_huge_run_is_cut_and_says_so() {
 fn a_page_that_cannot_be_written_is_an_error() {
     let output = Folder::new().run("compare swarm --runs 1 --report no/such/page.html");
     assert_eq!(output.status, 2);
-    assert!(output.stderr.contains("cannot write `no/such/page.html`"));
+    assert!(
+        output
+            .stderr
+            .contains("cannot write `no/such/page.html`: its folder does not exist")
+    );
 }

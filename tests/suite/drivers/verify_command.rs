@@ -91,6 +91,26 @@ fn a_pass_names_what_never_fired() {
 }
 
 #[test]
+fn a_pass_says_when_no_agent_had_a_rival() {
+    let lacks_rivals = |agents| {
+        let source = "workflow case {
+          state pending initial -> working
+          state working active -> written { by writer }
+          state written -> editing
+          state editing active -> completed { by editor }
+          state completed done
+          role writer { pulls }
+          role editor { pulls }
+        }";
+        let arguments = format!("--workflow case --tasks chains:1x1 --agents {agents}");
+        let never_fired = Verified::of(source, &arguments).lines("never_fired");
+        never_fired.contains("No two agents can claim")
+    };
+    assert!(lacks_rivals("writer=1,editor=1"));
+    assert!(!lacks_rivals("writer=2,editor=1"));
+}
+
+#[test]
 fn a_pass_says_when_there_was_nothing_to_do() {
     let source = format!(
         "{POOL}\nprotocol case {{ claim {{ read task; require mine; write task }}; update {{ write task }} }}"
