@@ -22,12 +22,18 @@ export interface Revealed extends Json.Place {
   keepsFocus?: boolean;
 }
 
+interface Published extends Analysis {
+  input: Input;
+  setup: Json.Setup | null;
+}
+
 export class App {
   /** For work that is over at once. Long work gets an engine of its own, which can be stopped. */
   readonly engine = new Engine();
   readonly workspace: Cell<Workspace>;
   /** It follows the workspace, a moment later. */
-  readonly analysis = new Cell<(Analysis & { input: Input }) | undefined>(undefined);
+  readonly analysis = new Cell<Published | undefined>(undefined);
+  readonly isAnalysing = new Cell(false);
   readonly notice = new Cell<Notice | undefined>(undefined);
   /** The place that the editor was last asked to show. */
   readonly revealed = new Cell<Revealed | undefined>(undefined);
@@ -35,7 +41,6 @@ export class App {
   private typed: readonly SourceFile[] | undefined;
   /** The definitions that the setup last followed. */
   private choices: Choice[] | undefined;
-  private isAnalysing = false;
 
   constructor(workspace: Workspace) {
     this.workspace = new Cell(workspace);
@@ -52,9 +57,9 @@ export class App {
     this.workspace.set({ ...this.workspace.value, ...changes });
   }
 
-  edit(edited: SourceFile): void {
+  edit(edited: SourceFile, formerName = edited.name): void {
     const { files } = this.workspace.value;
-    this.typed = files.map((file) => (file.name === edited.name ? edited : file));
+    this.typed = files.map((file) => (file.name === formerName ? edited : file));
     this.change({ files: this.typed, open: edited.name });
   }
 
@@ -83,19 +88,28 @@ export class App {
 
   /** One at a time, so that typing in a large file builds up no queue. */
   private async analyse(): Promise<void> {
-    if (this.isAnalysing) return;
-    this.isAnalysing = true;
+    if (this.isAnalysing.value) return;
+    this.isAnalysing.set(true);
     const input = inputOf(this.workspace.value);
     const isCurrent = () => isSameInput(input, inputOf(this.workspace.value));
     try {
       const analysis = await this.engine.call("analyse", input);
       if (isCurrent()) this.follow(analysis);
-      if (isCurrent()) this.analysis.set({ ...analysis, input });
+      if (isCurrent()) this.publish(analysis, input);
     } catch (error) {
       this.complain(error);
     }
-    this.isAnalysing = false;
+    this.isAnalysing.set(false);
     if (!isCurrent()) await this.analyse();
+  }
+
+  /** While the text is broken the last setup stays, or its fields would flicker at every key. */
+  private publish(analysis: Analysis, input: Input): void {
+    const before = this.analysis.value;
+    const isSameRequest = before && isSameInput({ ...before.input, files: input.files }, input);
+    const lastSetup = isSameRequest ? before.setup : null;
+    const setup = analysis.diagram ? analysis.diagram.setup : lastSetup;
+    this.analysis.set({ ...analysis, input, setup });
   }
 
   /** Points the setup at what was typed or pasted. Broken text may hide a definition, so it waits. */

@@ -25,6 +25,7 @@ document.body.append(
   ),
   notices(app),
 );
+app.isAnalysing.watch((now) => document.body.classList.toggle("is-analysing", now));
 acceptDrops(app);
 addEventListener("hashchange", () => void keeper.followLink());
 void keeper.followLink();

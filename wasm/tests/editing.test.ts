@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { drop, openTab, press, run, see, state, step, write } from "./support/actions";
+import { drop, enter, openTab, press, run, see, state, step, write } from "./support/actions";
 import { visit } from "./support/browser";
 
 /** A file of task-graph-mcp's, from the folder `shared` beside the repository. */
@@ -33,6 +33,8 @@ visit("dropping the server's swarm and troubleshooting marks `diagnosing`", asyn
   assert.equal(await state(page, "working").and(page.locator(".is-unreachable")).count(), 0);
   await see(page.locator(".finding.error"), /no task can reach the state diagnosing/);
   await see(page.locator(".cm-activeLine .tok-propertyName"), "diagnosing");
+  assert.deepEqual(await page.locator(".file").allInnerTexts(), names);
+  assert.equal(await page.locator(".finding.error").count(), 1);
 });
 
 visit("a dropped task graph, packed or not, is what the team works on", async (page) => {
@@ -45,10 +47,11 @@ visit("a dropped task graph, packed or not, is what the team works on", async (p
 visit("a binary file is refused, and a replaced file can be had back", async (page) => {
   await drop(page, { "photo.wf": Buffer.from([0xff, 0xd8, 0xff]) });
   await see(page, "photo.wf is not a file of UTF-8 text");
+  await write(page, "# mine");
   await drop(page, { "team.wf": "workflow other from solo {}" });
   await see(page.locator(".caption"), "other");
   await press(page.locator(".notice"), "Undo");
-  await see(page.locator(".cm-content"), "reviewed");
+  await see(page.locator(".cm-content"), "# mine");
 });
 
 visit("overlays switch on and off, and a click on a gate opens its source", async (page) => {
@@ -57,6 +60,23 @@ visit("overlays switch on and off, and a click on a gate opens its source", asyn
   await press(page, "git");
   await page.locator(".gate.is-added").click();
   await see(page.locator(".cm-activeLine"), "gate entering any done requires commit");
+});
+
+visit("many gates on one exit are folded, and a large diagram shows its start", async (page) => {
+  const names = ["a", "b", "c", "d", "e"];
+  const gates = names.map((it) => `evidence ${it}; gate entering any done requires ${it}`);
+  await drop(page, { "many.wf": `overlay many { ${gates.join("; ")} }` });
+  const folded = page.locator(".gate").filter({ hasText: "4 more gates" });
+  assert.match((await folded.getAttribute("aria-label")) ?? "", /requires b.*requires e/s);
+
+  const exits = Array.from({ length: 30 }, (_, number) => `s${number}`);
+  const states = exits.map((it) => `state ${it} done`).join("; ");
+  await drop(page, {
+    "wide.wf": `workflow wide { state pending initial -> ${exits.join(", ")}; ${states} }`,
+  });
+  await state(page, "s29").waitFor();
+  const start = await page.locator(".start").boundingBox();
+  assert.ok(start && start.x < 1360 && start.y < 860);
 });
 
 visit("the diagram can be enlarged", async (page) => {
@@ -107,6 +127,24 @@ visit("the keyboard leaves the editor, follows a state and changes the view", as
   await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   await see(page, "exclusive-claim is violated");
+});
+
+visit("the keyboard keeps its place among the files, and is led into no fault", async (page) => {
+  await press(page, "New file");
+  await page.keyboard.press("Escape");
+  assert.equal(await page.locator(":focus").getAttribute("aria-label"), "New file");
+
+  await enter(page, "Tasks", "chains:1x1");
+  await openTab(page, "Race by hand");
+  await step(page, 1, "worker-1", /^picks/);
+  for (let number = 2; number <= 5; number++) {
+    await page.keyboard.press("Enter");
+    await see(page, `Step ${number} of ${number}`);
+  }
+  assert.equal(await page.locator(":focus").getAttribute("class"), "player");
+
+  await press(page, "Remove team.wf");
+  assert.equal(await page.locator(":focus").getAttribute("aria-label"), "Files");
 });
 
 visit(

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import type { Page } from "playwright-core";
-import { drop, press, see, state } from "./support/actions";
+import { choose, drop, press, see, state, write } from "./support/actions";
 import { visit } from "./support/browser";
 
 const EXAMPLE = readFileSync(new URL("../page/example.wf", import.meta.url), "utf8");
@@ -18,7 +18,7 @@ visit("a workflow that is pasted over the example is drawn", async (page) => {
   await pasteOver(page, "workflow mine from solo {}");
   await see(page.locator(".caption"), "mine");
   await page.keyboard.press("ControlOrMeta+z");
-  await state(page, "reviewing").waitFor();
+  await see(page.locator(".caption"), "reviewed");
   assert.equal(await page.getByLabel("Scenario", { exact: true }).inputValue(), "small-team");
 });
 
@@ -34,9 +34,10 @@ visit("a renamed overlay stays on, and broken text changes no choice", async (pa
   await pasteOver(page, EXAMPLE.replace("overlay parking", "overlay resting"));
   await see(state(page, "parked"), "from resting");
   await pasteOver(page, "workflo");
-  await page.locator(".finding.error").waitFor();
+  await page.locator(".finding.error").first().waitFor();
   assert.equal(await page.getByLabel("Scenario", { exact: true }).inputValue(), "small-team");
   await page.getByRole("button", { name: "resting", pressed: true }).waitFor();
+  assert.equal(await page.getByLabel("Tasks").getAttribute("placeholder"), "chains:2x2");
 });
 
 visit("an overlay that is no longer defined can still be switched off", async (page) => {
@@ -46,4 +47,46 @@ visit("an overlay that is no longer defined can still be switched off", async (p
   await see(page.locator(".board .callout"), "extra");
   await press(page, "extra");
   await page.locator(".board .callout").waitFor({ state: "hidden" });
+});
+
+visit("YAML that is pasted over the example is drawn once the file is renamed", async (page) => {
+  await pasteOver(
+    page,
+    "# ours\nname: ours\nstates:\n  working:\n    exits: [triage]\n  triage: {}",
+  );
+  await press(page, "Rename to workflow-team.yaml");
+  await state(page, "triage").waitFor();
+  assert.equal(await page.getByLabel("Scenario", { exact: true }).inputValue(), "");
+  assert.equal(await page.locator(".hint").count(), 0);
+});
+
+visit("a task list that is pasted over the example is run once it is renamed", async (page) => {
+  await pasteOver(page, '{"id":"a","title":"A","status":"open"}');
+  await press(page, "Rename to issues.jsonl");
+  await see(page.locator(".outlook"), "1 ready");
+  assert.equal(await page.getByLabel("Tasks").inputValue(), "issues.jsonl");
+});
+
+visit(
+  "of two definitions with one name the later is drawn, and the earlier says so",
+  async (page) => {
+    await write(page, "# mine");
+    await drop(page, { "copy.wf": EXAMPLE.replaceAll("submitted", "queued") });
+    await state(page, "queued").waitFor();
+    await press(page, "team.wf");
+    await see(page.locator(".hint"), "reviewed in copy.wf");
+  },
+);
+
+visit("a finding names the workflow and the overlays that show it", async (page) => {
+  await drop(page, { "extra.wf": "overlay extra { state lost -> any initial }" });
+  await see(page.locator(".finding.error"), /in reviewed with (parking, )?extra/);
+});
+
+visit("a long value moves nothing below the setup", async (page) => {
+  const top = async () => (await page.getByRole("tablist").boundingBox())?.y;
+  const before = await top();
+  await choose(page, "Workflow", "hierarchical");
+  await state(page, "escalated").waitFor();
+  assert.equal(await top(), before);
 });

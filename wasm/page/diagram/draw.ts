@@ -3,7 +3,6 @@
 import type * as Json from "../../pkg/json";
 import { classes, svg } from "../dom";
 import { ICONS } from "../icons";
-import { gateLabel, gateSentence } from "./figure";
 import { GATE_HEIGHT, type Layout, type Point, START_SIZE } from "./layout";
 
 const CORNER_RADIUS = 9;
@@ -66,22 +65,21 @@ function drawExit(
 }
 
 function drawGates({ gates, label }: Layout["arrows"][number], reveal: Reveal): SVGElement[] {
-  return gates.map((gate, index) => {
-    const sentence = `Gate: ${gateSentence(gate)}`;
+  return gates.map(({ gate, label: text, sentence, tooltip, isLenient }, index) => {
     return svg(
       "g",
       {
         class: classes("gate", {
           "is-added": gate.origin.overlay !== null,
-          "is-lenient": gate.enforcement !== "reject",
+          "is-lenient": isLenient,
         }),
         transform: `translate(${label.x} ${label.y + index * GATE_HEIGHT + 1})`,
         ...link(sentence, gate.origin, reveal),
       },
-      svg("title", {}, [sentence, gate.description].filter(Boolean).join("\n\n")),
+      svg("title", {}, tooltip),
       svg("rect", { width: label.width, height: GATE_HEIGHT - 2, rx: GATE_HEIGHT / 2 - 1 }),
       svg("path", { d: ICONS.lock, transform: "translate(8 4) scale(0.85)" }),
-      svg("text", { x: 26, y: 15 }, gateLabel(gate)),
+      svg("text", { x: 26, y: 15 }, text),
     );
   });
 }

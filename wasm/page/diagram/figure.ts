@@ -4,6 +4,8 @@ import type * as Json from "../../pkg/json";
 import { shortened } from "../words";
 
 const LABEL_CHARACTERS_MAX = 36;
+/** A gate on leaving a state stands on each of its exits, so a dozen would bury the states. */
+const BADGES_MAX = 3;
 
 export interface Box {
   state: Json.State;
@@ -14,12 +16,22 @@ export interface Box {
   tooltip: string;
 }
 
+/** What stands on an exit for one gate, or for all those that there is no room for. */
+export interface Badge {
+  /** The first of them. */
+  gate: Json.Gate;
+  label: string;
+  sentence: string;
+  tooltip: string;
+  isLenient: boolean;
+}
+
 export interface Arrow {
   /** Places in the list of boxes. */
   from: number;
   to: number;
   origin: Json.Origin;
-  gates: Json.Gate[];
+  gates: Badge[];
   /** It leads to a dropped state or from an unreachable one, and is no part of the story. */
   isFaint: boolean;
 }
@@ -46,7 +58,7 @@ export function figureOf({ machine, unreachable, guarded }: Json.Diagram): Figur
         from,
         to,
         origin: exit.origin,
-        gates: gates.flatMap((id) => machine.gates[id] ?? []),
+        gates: badges(gates.flatMap((id) => machine.gates[id] ?? [])),
         isFaint,
       };
     }),
@@ -54,7 +66,23 @@ export function figureOf({ machine, unreachable, guarded }: Json.Diagram): Figur
   return { boxes, arrows };
 }
 
-export function gateLabel(gate: Json.Gate): string {
+function badges(gates: Json.Gate[]): Badge[] {
+  const all = gates.map((gate) => {
+    const sentence = `Gate: ${gateSentence(gate)}`;
+    const tooltip = [sentence, gate.description].filter(Boolean).join("\n\n");
+    const isLenient = gate.enforcement !== "reject";
+    return { gate, label: gateLabel(gate), sentence, tooltip, isLenient };
+  });
+  const rest = all.slice(BADGES_MAX - 1);
+  if (!rest[0] || rest.length === 1) return all;
+  const sentence = rest.map((it) => it.sentence).join("\n");
+  const label = `${rest.length} more gates`;
+  const isLenient = rest.every((it) => it.isLenient);
+  const folded = { gate: rest[0].gate, label, sentence, tooltip: sentence, isLenient };
+  return [...all.slice(0, BADGES_MAX - 1), folded];
+}
+
+function gateLabel(gate: Json.Gate): string {
   return shortened(
     gate.requires.join(", ") + (gate.tag ? ` if ${gate.tag}` : ""),
     LABEL_CHARACTERS_MAX,

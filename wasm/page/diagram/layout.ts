@@ -2,7 +2,7 @@
 
 import ELK, { type ElkExtendedEdge, type ElkNode } from "elkjs/lib/elk-api";
 import workerUrl from "elkjs/lib/elk-worker.min.js?url";
-import { type Arrow, type Box, type Figure, gateLabel } from "./figure";
+import { type Arrow, type Box, type Figure } from "./figure";
 
 export const BOX_HEIGHT = 50;
 export const GATE_HEIGHT = 24;
@@ -79,7 +79,7 @@ function node({ name, facts }: Box, index: number): ElkNode {
 function edge({ from, to, gates, isFaint, origin }: Arrow, index: number): ElkExtendedEdge {
   const label = {
     text: "gates",
-    width: Math.max(0, ...gates.map((gate) => textWidth(gateLabel(gate), "12px"))) + 38,
+    width: Math.max(0, ...gates.map((gate) => textWidth(gate.label, "12px"))) + 38,
     height: gates.length * GATE_HEIGHT,
     layoutOptions: { "elk.edgeLabels.inline": "true" },
   };

@@ -8,6 +8,8 @@ import { baseName, isStandard, pathOf, pathsOf, taskFolderOf } from "../state/in
 import type { SourceFile } from "../state/workspace";
 import { openFile } from "./editor";
 
+const NEW_FILE = '[aria-label="New file"]';
+
 export function fileRow(app: App): HTMLElement {
   const tabs = html("div", { class: "file-tabs" });
   const tools = html("div", { class: "file-tools" });
@@ -36,7 +38,7 @@ export function fileRow(app: App): HTMLElement {
   app.analysis.watch((_, before) => {
     if (!before) show();
   });
-  return html("nav", { class: "files", "aria-label": "Files" }, tabs, tools);
+  return html("nav", { class: "files", "aria-label": "Files", tabindex: -1 }, tabs, tools);
 }
 
 /** A task folder has one tab, with a menu of its files. */
@@ -96,7 +98,7 @@ function askForName(app: App, tabs: HTMLElement): void {
   });
   input.addEventListener("keydown", (event) => {
     const name = input.value.trim().replace(/[\\/:]/g, "-");
-    if (event.key === "Escape") input.blur();
+    if (event.key === "Escape") tabs.closest("nav")?.querySelector<HTMLElement>(NEW_FILE)?.focus();
     if (event.key !== "Enter" || !name) return;
     // The editor takes the focus, and would take the line break with it.
     event.preventDefault();
@@ -130,5 +132,10 @@ function saveButton({ name, text }: SourceFile): HTMLElement {
 }
 
 function tool(drawing: "add" | "bad" | "download", label: string, click: () => void): HTMLElement {
-  return button(icon(drawing), click, { class: "quiet square", "aria-label": label, title: label });
+  return button(icon(drawing), click, {
+    class: "quiet square",
+    "aria-label": label,
+    "data-key": label,
+    title: label,
+  });
 }

@@ -5,6 +5,7 @@ import type { App } from "../app";
 import { fill, html, prose } from "../dom";
 import { icon } from "../icons";
 import { counted, grouped, shortened } from "../words";
+import { hints } from "./hints";
 
 const SHOWN_MAX = 100;
 const SEVERITIES = ["error", "warning", "note"] as const;
@@ -12,7 +13,8 @@ const SEVERITIES = ["error", "warning", "note"] as const;
 export function findingList(app: App): HTMLElement {
   const summary = html("p", { class: "findings-summary", role: "status" }, "Loading flowlock…");
   const list = html("ul");
-  app.analysis.watch((analysis) => {
+  const show = () => {
+    const analysis = app.analysis.value;
     if (!analysis) return;
     const groups = SEVERITIES.map((severity) =>
       analysis.diagnostics.filter((it) => it.severity === severity),
@@ -26,12 +28,17 @@ export function findingList(app: App): HTMLElement {
     fill(summary, counts.length === 0 && icon("good"), counts.join(", ") || "No findings");
     fill(
       list,
+      ...hints(app, analysis.outline),
       ...analysis.taskLists.slice(0, SHOWN_MAX).map(outlook),
       ...groups
         .flat()
         .slice(0, SHOWN_MAX)
         .map((diagnostic) => entry(app, diagnostic)),
     );
+  };
+  app.analysis.watch(show);
+  app.workspace.watch((now, before) => {
+    if (now.open !== before?.open) show();
   });
   return html("section", { class: "findings", "aria-label": "Findings" }, summary, list);
 }
@@ -52,7 +59,11 @@ function outlook(list: Json.TaskList): HTMLElement {
 }
 
 function entry(app: App, diagnostic: Json.Diagnostic): HTMLElement {
-  const { severity, message, help, rule, file, line } = diagnostic;
+  const { severity, message, help, rule, file, line, combination } = diagnostic;
+  // It may be another workflow than the one in the diagram.
+  const occasion = combination?.overlays.length
+    ? ` · in ${combination.workflow} with ${combination.overlays.join(", ")}`
+    : "";
   const click = () => {
     app.reveal(diagnostic);
   };
@@ -61,7 +72,7 @@ function entry(app: App, diagnostic: Json.Diagnostic): HTMLElement {
     { type: "button", class: `finding ${severity}`, click },
     html("span", { class: "message" }, ...prose(shortened(message, 600))),
     help && html("span", { class: "soft" }, ...prose(shortened(help, 600))),
-    html("span", { class: "source" }, `${severity} · ${rule} · ${file}:${line}`),
+    html("span", { class: "source" }, `${severity} · ${rule} · ${file}:${line}${occasion}`),
   );
   return html("li", {}, content);
 }

@@ -2,7 +2,7 @@
 
 import type { Project } from "../../pkg/flowlock";
 import type * as Json from "../../pkg/json";
-import { type Input, NO_OVERLAY, isStandard, pathsOf } from "../state/input";
+import { type Input, NO_OVERLAY, isStandard, latestFirst } from "../state/input";
 import { messageOf } from "../words";
 
 export interface Analysis {
@@ -18,7 +18,7 @@ export interface Analysis {
 }
 
 export function analyse(project: Project, { files, request }: Input): Analysis {
-  const paths = pathsOf(files);
+  const paths = latestFirst(files);
   const rules = {
     ...(request.rules && { rules: request.rules }),
     ...(request.from_scratch && { from_scratch: true }),

@@ -73,10 +73,11 @@ function choiceRow(choices: Json.Step[], choose: Choose): HTMLElement | undefine
     const take = () => {
       choose(choice);
     };
-    // The key keeps the focus on an agent's first choice, so that Enter drives it on.
+    // The key keeps the focus on an agent's first choice, so that Enter drives it on,
+    // but never on into a fault.
     const attributes = {
       class: classes("small", { fault: choice.fault }),
-      "data-key": `${choice.agent ?? ""} ${index}`,
+      "data-key": `${choice.agent ?? ""} ${choice.fault ? choice.step : ""} ${index}`,
     };
     return button(choice.text || choice.step, take, attributes);
   });

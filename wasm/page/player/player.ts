@@ -56,7 +56,7 @@ export class Player {
       jump("forward", "One step on", () => this.position + 1),
       jump("end", "To the end", () => Infinity),
       this.counter,
-      ...tools,
+      html("div", { class: "tools" }, ...tools),
     );
     const scrubber = html("div", { class: "scrubber" }, this.lanes, this.slider);
     this.element.append(

@@ -4,6 +4,7 @@ import type { App } from "../app";
 import { ownChoices, withChoices } from "../state/choices";
 import { TooLarge, gunzip } from "../state/gzip";
 import { TASK_FILE, baseName, inputOf, pathOf, pathsOf } from "../state/input";
+import { EXAMPLE } from "../state/shelf";
 import type { SourceFile } from "../state/workspace";
 import { droppedFiles } from "./folders";
 
@@ -38,23 +39,31 @@ export async function addFiles(app: App, given: File[] | Promise<File[]>): Promi
       paths,
     );
     const { files, open, view } = app.workspace.value;
-    // A task folder is replaced as a whole, so that no task of the old list stays in the new one.
-    const kept = files.filter(({ name }) => pathOf(name) === name || !paths.includes(pathOf(name)));
-    const byName = new Map([...kept, ...added].map((file) => [file.name, file]));
     const choices = ownChoices(outline);
+    // Left beside the visitor's workflow, the example would be checked with their overlays too.
+    const hasWorkflow = choices.some(({ kind }) => kind === "workflows");
+    const own = files.filter((file) => !hasWorkflow || !isExample(file));
+    // A task folder is replaced as a whole, so that no task of the old list stays in the new one.
+    const kept = own.filter(({ name }) => !paths.includes(pathOf(name)));
+    const byName = new Map([...kept, ...added].map((file) => [file.name, file]));
     const isDrawn = choices.some(({ kind }) => kind === "scenarios" || kind === "workflows");
     const changes = {
       ...withChoices(app.workspace.value, choices),
+      ...(own.length < files.length && { compared: [] }),
       view: isDrawn ? "diagram" : view,
       files: [...byName.values()],
       open: added[0]?.name ?? open,
     };
-    const replaced = files.filter(({ name, text }) => byName.get(name)?.text !== text);
+    const replaced = own.filter(({ name, text }) => byName.get(name)?.text !== text);
     if (replaced.length === 0) app.change(changes);
     else app.changeUndoably(changes, `Replaced \`${pathsOf(replaced).join("`, `")}\`.`);
   } catch (error) {
     app.complain(error);
   }
+}
+
+function isExample({ name, text }: SourceFile): boolean {
+  return EXAMPLE.files.some((it) => it.name === name && it.text === text);
 }
 
 async function read(file: File): Promise<SourceFile> {

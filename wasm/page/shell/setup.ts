@@ -2,7 +2,7 @@
 
 import type * as Json from "../../pkg/json";
 import type { App } from "../app";
-import { button, fill, html } from "../dom";
+import { fill, html } from "../dom";
 import { icon } from "../icons";
 import {
   FROM_SCRATCH,
@@ -141,7 +141,10 @@ function overlayChips(app: App): HTMLElement {
   const chips = html("div", { class: "chips", role: "group", "aria-label": "Overlays" });
   watchSettings(app, () => {
     const [analysis, { overlays }] = [app.analysis.value, app.workspace.value];
-    const ofScenario = analysis?.diagram?.machine.overlays.map(({ name }) => name) ?? [];
+    const ofScenario =
+      analysis?.diagram?.machine.overlays.map(({ name }) => name) ??
+      analysis?.setup?.overlays ??
+      [];
     const applied = overlays.length > 0 ? overlays.filter((it) => it !== NO_OVERLAY) : ofScenario;
     const isOn = (overlay: Json.Definition) => applied.includes(argumentFor(overlay));
     const offered = reachable(analysis?.outline.overlays ?? []).filter(
@@ -175,7 +178,7 @@ function store(app: App, name: Setting, value: string): void {
 
 /** The value that is in force, which comes from the scenario or the defaults if none is set. */
 function resolved(app: App, name: Setting): string {
-  const setup = app.analysis.value?.diagram?.setup;
+  const setup = app.analysis.value?.setup;
   if (name === "scenario") return "none";
   if (name === "start") return "as it stands";
   if (!setup || name === "tag") return "(default)";

@@ -19,7 +19,7 @@ export interface Input {
 
 export function inputOf({ files, settings, overlays }: Workspace): Input {
   const request: Json.Request = {
-    uses: files.map((file) => file.name).filter(isWf),
+    uses: latestFirst(files).filter(isWf),
     overlays: [...overlays],
   };
   for (const name of SETTINGS) {
@@ -47,6 +47,11 @@ export function pathOf(file: string): string {
 
 export function pathsOf(files: readonly SourceFile[]): string[] {
   return [...new Set(files.map(({ name }) => pathOf(name)))];
+}
+
+/** Of two definitions with one name flowlock takes the first, which should be the one just added. */
+export function latestFirst(files: readonly SourceFile[]): string[] {
+  return pathsOf(files).reverse();
 }
 
 export function baseName(path: string): string {

@@ -31,7 +31,7 @@ export function diagramView(app: App): HTMLElement {
   const obstacle = html("p", { class: "callout bad", hidden: true });
   const canvas = html("div", { class: "canvas" });
   const notes = html("div", { class: "diagram-notes" });
-  let [latest, drawnFor] = [undefined as Json.Diagram | undefined, ""];
+  let [latest, drawnFor, drawnName] = [undefined as Json.Diagram | undefined, "", ""];
 
   const redraw = async () => {
     const [diagram, room] = [
@@ -47,12 +47,15 @@ export function diagramView(app: App): HTMLElement {
       fill(canvas, html("p", { class: "empty" }, ...prose(advice)));
       return;
     }
+    canvas.querySelector(".machine")?.classList.add("is-outdated");
     const layout = await layOut(figure, room);
     if (occasion !== drawnFor) return;
     const drawing = draw(layout, app.reveal.bind(app));
     const scale = Math.max(SCALE_MIN, Math.min(SCALE_MAX, scaleToFit(layout, room)));
     drawing.style.setProperty("--width", `${Math.floor(layout.width * scale)}px`);
     fill(canvas, drawing);
+    if (diagram.machine.name !== drawnName) scrollToStart(canvas);
+    drawnName = diagram.machine.name;
   };
   const refresh = () => void redraw().catch(app.complain.bind(app));
 
@@ -78,6 +81,13 @@ export function diagramView(app: App): HTMLElement {
   const legend = html("ul", { class: "legend", "aria-label": "Legend" }, ...keys);
   const board = html("div", { class: "board" }, canvas, obstacle, zoomButtons(canvas));
   return html("div", { class: "diagram" }, caption, board, notes, legend);
+}
+
+/** The corner of a large drawing may be empty. `scrollIntoView` would move a phone's page too. */
+function scrollToStart(canvas: HTMLElement): void {
+  const start = canvas.querySelector(".start")?.getBoundingClientRect();
+  const { x, y, width, height } = canvas.getBoundingClientRect();
+  if (start) canvas.scrollBy(start.x - x - width / 2, start.y - y - height / 2);
 }
 
 function zoomButtons(canvas: HTMLElement): HTMLElement {

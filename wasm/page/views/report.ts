@@ -130,7 +130,9 @@ export async function exhibition(
     const told = new Set(steps.flatMap((step) => step.explanation));
     const untold = exhibit.explanation?.filter((sentence) => !told.has(sentence)) ?? [];
     fill(outcome, untold.join(" "));
-    fill(command, exhibit.reproduce);
+    // A line would otherwise break inside a flag, after its dashes.
+    const words = exhibit.reproduce?.split(" ") ?? [];
+    fill(command, ...words.flatMap((word, at) => [at > 0 && " ", html("span", {}, word)]));
   };
   choice.addEventListener("change", () => void show().catch(app.complain.bind(app)));
   await show();
