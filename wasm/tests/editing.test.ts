@@ -50,8 +50,9 @@ visit("a binary file is refused, and a replaced file can be had back", async (pa
   await write(page, "# mine");
   await drop(page, { "team.wf": "workflow other from solo {}" });
   await see(page.locator(".caption"), "other");
+  await page.locator(".cm-content").focus();
   await press(page.locator(".notice"), "Undo");
-  await see(page.locator(".cm-content"), "# mine");
+  await see(page.locator(".cm-content:focus"), "# mine");
 });
 
 visit("overlays switch on and off, and a click on a gate opens its source", async (page) => {

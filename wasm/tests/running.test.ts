@@ -107,4 +107,9 @@ visit("compare draws its charts", async (page) => {
   await run(page, "Compare");
   await see(page.frameLocator("iframe").locator(".chart").first(), "reviewed");
   await see(page.frameLocator("iframe").locator(".chart").first(), "kanban");
+
+  const warning = page.getByText("Compare again");
+  assert.equal(await warning.isVisible(), false);
+  await press(page.getByRole("group", { name: "Workflows to compare" }), "kanban");
+  await warning.waitFor();
 });

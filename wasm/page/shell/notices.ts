@@ -6,8 +6,14 @@ import { icon } from "../icons";
 
 export function notices(app: App): HTMLElement {
   const region = html("div", { class: "notices", "aria-live": "polite" });
+  // The focus would be lost with the notice's buttons, so it goes back to where it came from.
+  let origin: EventTarget | null = null;
+  region.addEventListener("focusin", ({ relatedTarget }) => {
+    if (!(relatedTarget instanceof Node && region.contains(relatedTarget))) origin = relatedTarget;
+  });
   const dismiss = () => {
     app.notice.set(undefined);
+    if (origin instanceof HTMLElement) origin.focus();
   };
   app.notice.watch((notice) => {
     const act = () => {

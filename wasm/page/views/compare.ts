@@ -47,6 +47,7 @@ export function compareView(app: App): HTMLElement {
       "Simulates several workflows on the same tasks and seeds, and charts their metrics side by side.",
     unit: "run",
     fields: [runs.element, optionField(app, "teamSizes", "Team sizes", "as in 3,6,12")],
+    choices: chosen,
     async run(engine, { files, request }) {
       const sizes = app.workspace.value.options.teamSizes?.trim();
       const common = { ...request, ...(sizes && { agents: sizes }) };

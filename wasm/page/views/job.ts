@@ -14,6 +14,8 @@ export interface Job {
   /** What its progress counts. */
   unit: string;
   fields: Child[];
+  /** What the result depends on, besides the files and the setup. */
+  choices?: () => readonly string[];
   run: (engine: Engine, input: Input) => Promise<Child[]>;
 }
 
@@ -27,7 +29,12 @@ export function jobView(app: App, job: Job): HTMLElement {
     `The files or the setup have changed since. ${job.verb} again.`,
   );
   const result = html("div", { class: "result" }, html("p", { class: "empty" }, job.introduction));
-  let [isRunning, done, shownFor] = [false, 0, undefined as Input | undefined];
+  const question = () => ({
+    input: inputOf(app.workspace.value),
+    choices: JSON.stringify(job.choices?.()),
+  });
+  let [isRunning, done] = [false, 0];
+  let shownFor: ReturnType<typeof question> | undefined;
 
   const engine = new Engine((progress: Progress) => {
     done = progress.done;
@@ -35,7 +42,9 @@ export function jobView(app: App, job: Job): HTMLElement {
     fill(status, progressText(progress, job.unit));
   });
   const markStaleness = () => {
-    stale.hidden = !shownFor || isSameInput(shownFor, inputOf(app.workspace.value));
+    const now = question();
+    stale.hidden =
+      !shownFor || (isSameInput(shownFor.input, now.input) && shownFor.choices === now.choices);
   };
   const setRunning = (now: boolean) => {
     isRunning = now;
@@ -48,12 +57,12 @@ export function jobView(app: App, job: Job): HTMLElement {
     markStaleness();
   };
   const run = async () => {
-    const input = inputOf(app.workspace.value);
+    const asked = question();
     [done, shownFor] = [0, undefined];
     setRunning(true);
     try {
-      fill(result, ...(await job.run(engine, input)));
-      shownFor = input;
+      fill(result, ...(await job.run(engine, asked.input)));
+      shownFor = asked;
     } catch (error) {
       fill(
         result,
