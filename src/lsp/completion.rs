@@ -12,15 +12,13 @@ use super::index::Index;
 use super::places::{Text, without_mark};
 use super::workspace::{Workspace, key, path_of};
 use super::{Answer, hover};
+use crate::engine::{CLAIM_KEYS, COMPLETION_KEYS};
 use crate::load::{Content, Files, file_name, join};
 use crate::model::{Fault, Keyword, Metric, Property, RuleSet};
 use crate::source::Span;
 use crate::syntax::editing::{self, Mention, Next, Sort, Usage};
 use crate::syntax::spell;
 use crate::{check, lint};
-
-/// The keys of a role's prompts that are sent after the agent has connected.
-const PROMPT_KEYS: [&str; 3] = ["claiming", "reporting", "completing"];
 
 /// The text to replace, and what to offer for it. An item's `insert_text` defaults to its label.
 type Offer = (Range<usize>, Vec<CompletionItem>);
@@ -220,9 +218,11 @@ fn built_in(sort: Sort) -> Vec<CompletionItem> {
         Sort::Property => [all::<Property>(), all::<Metric>()].concat(),
         Sort::Fault => all::<Fault>(),
         Sort::Rules => all::<RuleSet>(),
-        Sort::PromptKey => PROMPT_KEYS
+        Sort::PromptKey => CLAIM_KEYS
+            .iter()
+            .chain(COMPLETION_KEYS)
             .map(|key| item(key, Kind::CONSTANT, sort.noun()))
-            .into(),
+            .collect(),
         _ => Vec::new(),
     }
 }

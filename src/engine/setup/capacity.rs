@@ -1,0 +1,58 @@
+//! The sizes past which the engine refuses a scenario.
+
+use crate::compile::Scenario;
+use crate::engine::evidence::EVIDENCE_MAX;
+use crate::engine::program::Program;
+use crate::engine::rules::AnyRules;
+use crate::engine::team::Team;
+use crate::limits::SITUATIONS_MAX;
+
+/// The tasks that the whole team can hold at once.
+const HANDS_MAX: usize = 100_000;
+/// The records in all the agents' copies of the store.
+const COPIED_RECORDS_MAX: usize = 10_000_000;
+const PROTOCOL_STAGES_MAX: usize = 1_000;
+
+/// A scenario that is past one of the engine's limits.
+#[derive(Debug, thiserror::Error)]
+pub enum TooLarge {
+    #[error(
+        "the workflow has {0} kinds of evidence, over the limit of {EVIDENCE_MAX} for a run: leave out some overlays"
+    )]
+    Evidence(usize),
+    #[error(
+        "a task can be in more situations than the limit of {SITUATIONS_MAX}: use fewer roles, gate tags or optional pieces of evidence"
+    )]
+    Situations,
+    #[error(
+        "the team could hold more tasks at once than the limit of {HANDS_MAX}: lower the roles' limits"
+    )]
+    Hands,
+    #[error(
+        "with `write all` the agents would copy more records than the limit of {COPIED_RECORDS_MAX}: use fewer agents or tasks"
+    )]
+    Copies,
+    #[error(
+        "the protocol has more steps than the limit of {PROTOCOL_STAGES_MAX}: group some in `atomic`"
+    )]
+    Stages,
+}
+
+pub fn check_limits(
+    scenario: &Scenario,
+    rules: &AnyRules,
+    program: &Program,
+    copies_store: bool,
+) -> Result<(), TooLarge> {
+    let hands = Team::hands_needed(scenario, rules);
+    if hands > HANDS_MAX {
+        Err(TooLarge::Hands)
+    } else if copies_store && hands.saturating_mul(scenario.graph.tasks.len()) > COPIED_RECORDS_MAX
+    {
+        Err(TooLarge::Copies)
+    } else if program.all_stages().count() > PROTOCOL_STAGES_MAX {
+        Err(TooLarge::Stages)
+    } else {
+        Ok(())
+    }
+}
