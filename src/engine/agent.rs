@@ -43,6 +43,15 @@ impl View<'_> {
         if self.world.health[self.setup.team.hands[id].agent] != Health::Up {
             return 0;
         }
+        match self.world.hands[id].activity {
+            // Most steps are these, and a call would cost more than the answer.
+            Activity::Working | Activity::Operating(..) if !self.setup.can_hold_up => 1,
+            _ => self.picks_when_up(id),
+        }
+    }
+
+    #[inline(never)]
+    fn picks_when_up(&self, id: HandId) -> Pick {
         let hand = &self.world.hands[id];
         match hand.activity {
             Activity::Looking => self.ways_to_look(id),

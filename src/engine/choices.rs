@@ -73,30 +73,32 @@ impl<'a> View<'a> {
             {
                 continue;
             }
-            let mut settle = |assignee| {
-                let request = self.request(
-                    id,
-                    &Hand {
-                        target,
-                        assignee,
-                        ..*hand
-                    },
-                );
-                for rules_pick in 0..self.setup.rules.picks(self, &request) {
-                    visit(Choice {
-                        target: Some(target),
-                        assignee,
-                        rules_pick,
-                    });
-                }
+            let asking = |assignee| Hand {
+                target,
+                assignee,
+                ..*hand
             };
             match assignee {
                 Some(role) => self
                     .assignees(id, hand, role)
-                    .for_each(|agent| settle(Some(agent))),
-                None if hand.holds || self.bundle_admits(owner.agent, hand.task) => settle(None),
+                    .for_each(|agent| self.each_outcome(id, &asking(Some(agent)), &mut visit)),
+                None if hand.holds || self.bundle_admits(owner.agent, hand.task) => {
+                    self.each_outcome(id, &asking(None), &mut visit);
+                }
                 None => {}
             }
+        }
+    }
+
+    /// One choice for each way in which the rules may settle the hand's request.
+    #[inline(always)]
+    fn each_outcome(&self, id: HandId, hand: &Hand, visit: &mut impl FnMut(Choice)) {
+        for rules_pick in 0..self.setup.rules.picks(self, &self.request(id, hand)) {
+            visit(Choice {
+                target: Some(hand.target),
+                assignee: hand.assignee,
+                rules_pick,
+            });
         }
     }
 

@@ -49,6 +49,7 @@ impl Gates {
         self.search(machine, passage)
     }
 
+    #[inline(never)]
     fn search(&self, machine: &Machine, passage: Passage) -> Option<GateId> {
         let Passage {
             labels,

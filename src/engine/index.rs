@@ -170,9 +170,13 @@ impl World {
     /// `former` is an agent to whom the task may no longer be due.
     #[inline]
     fn update_due(&mut self, task: TaskId, former: Option<AgentId>) {
-        if self.index.due.is_empty() {
-            return;
+        if !self.index.due.is_empty() {
+            self.move_due(task, former);
         }
+    }
+
+    #[inline(never)]
+    fn move_due(&mut self, task: TaskId, former: Option<AgentId>) {
         let present = [self.tasks[task].record.owner, self.tasks[task].letter.to];
         for agent in present.into_iter().chain([former]).flatten() {
             let due = &mut self.index.due[agent];

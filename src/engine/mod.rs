@@ -70,7 +70,7 @@ use store::{Turn, View};
 pub type Pick = u32;
 
 /// How many ways the actor has to go on. With none, it must wait for somebody else.
-#[inline]
+#[inline(always)]
 pub fn picks(setup: &Setup, world: &World, actor: Actor) -> Pick {
     let view = View { setup, world };
     match actor {
@@ -84,7 +84,7 @@ pub fn picks(setup: &Setup, world: &World, actor: Actor) -> Pick {
 }
 
 /// Takes one step. `pick` must be less than [`picks`].
-#[inline]
+#[inline(always)]
 pub fn step(
     setup: &Setup,
     world: &mut World,
@@ -106,7 +106,7 @@ pub fn step(
         Actor::Resume(agent) => turn.world.health[agent] = Health::Up,
         fault => turn.strike(fault, pick),
     }
-    if std::mem::take(&mut world.index.has_changed) {
+    if std::mem::take(&mut world.index.has_changed) && setup.has_conditions() {
         View { setup, world }.observe_conditions(observer);
     }
 }

@@ -86,16 +86,14 @@ impl<'a> Offers<'a> {
     }
 
     /// The tasks one by one, in order, where the crew's queues do not tell what this agent sees.
-    #[inline]
+    #[inline(always)]
     fn listed(&self) -> Option<Vec<TaskId>> {
         let setup = self.view.setup;
         let owner = setup.team.hands[self.hand];
-        let assignments = setup
-            .teamwork
-            .assigns
-            .then(|| self.view.assignments(owner.agent).collect::<Vec<_>>());
-        if assignments.as_ref().is_some_and(|tasks| !tasks.is_empty()) {
-            assignments
+        if setup.teamwork.assigns
+            && let Some(tasks) = self.assigned()
+        {
+            Some(tasks)
         } else if !self.view.can_claim_more(owner.agent) {
             Some(Vec::new())
         } else {
@@ -103,7 +101,15 @@ impl<'a> Offers<'a> {
         }
     }
 
+    #[inline(never)]
+    fn assigned(&self) -> Option<Vec<TaskId>> {
+        let agent = self.view.setup.team.hands[self.hand].agent;
+        let tasks: Vec<_> = self.view.assignments(agent).collect();
+        (!tasks.is_empty()).then_some(tasks)
+    }
+
     /// Keeps the tasks that the agent could go on with.
+    #[inline(never)]
     fn sifted(&self) -> Vec<TaskId> {
         let mut tasks: Vec<_> = self
             .queues()
@@ -152,28 +158,37 @@ impl<'a> Offers<'a> {
     #[inline]
     fn count_in(&self, queue: &TaskSet) -> Pick {
         if self.is_only_hand() {
-            return queue.len();
+            queue.len()
+        } else {
+            queue.len() - self.count_skipped(queue)
         }
-        queue.len()
-            - self
-                .in_other_hands()
-                .filter(|&task| queue.contains(task))
-                .count() as Pick
     }
 
     #[inline]
-    fn task_in(&self, queue: &TaskSet, mut pick: Pick) -> TaskId {
-        if !self.is_only_hand() {
-            let mut skipped: Vec<_> = self
-                .in_other_hands()
-                .filter(|&task| queue.contains(task))
-                .collect();
-            skipped.sort_unstable();
-            for task in skipped {
-                pick += Pick::from(queue.rank(task) <= pick);
-            }
+    fn task_in(&self, queue: &TaskSet, pick: Pick) -> TaskId {
+        if self.is_only_hand() {
+            queue.nth(pick)
+        } else {
+            queue.nth(self.rank_past_skipped(queue, pick))
         }
-        queue.nth(pick)
+    }
+
+    /// The queue's tasks that the agent's other hands have.
+    fn skipped(&self, queue: &TaskSet) -> impl Iterator<Item = TaskId> {
+        self.in_other_hands().filter(|&task| queue.contains(task))
+    }
+
+    #[inline(never)]
+    fn count_skipped(&self, queue: &TaskSet) -> Pick {
+        self.skipped(queue).count() as Pick
+    }
+
+    #[inline(never)]
+    fn rank_past_skipped(&self, queue: &TaskSet, pick: Pick) -> Pick {
+        let mut skipped: Vec<_> = self.skipped(queue).collect();
+        skipped.sort_unstable();
+        let pass = |rank, task| rank + Pick::from(queue.rank(task) <= rank);
+        skipped.into_iter().fold(pick, pass)
     }
 }
 

@@ -103,19 +103,19 @@ impl<O: Observer> Turn<'_, O> {
             self.tell(Event::Objected(refusal));
         }
         if wanted.has(Notes::COPIED_ALL) {
-            let copy = self.world.copy_range(id);
-            for (copied, task) in self
-                .world
-                .copies
-                .range_mut(copy)
-                .iter_mut()
-                .zip(self.world.tasks.iter())
-            {
-                *copied = task.record;
-            }
+            self.copy_store(id);
         }
         self.world.hands[id].notes = hand.notes.without(wanted).with(found.only(wanted));
         Ok(())
+    }
+
+    #[inline(never)]
+    fn copy_store(&mut self, id: HandId) {
+        let range = self.world.copy_range(id);
+        let copy = self.world.copies.range_mut(range);
+        for (copied, task) in copy.iter_mut().zip(self.world.tasks.iter()) {
+            *copied = task.record;
+        }
     }
 
     #[inline]
@@ -218,10 +218,15 @@ impl<O: Observer> Turn<'_, O> {
     pub fn keep_notes(&mut self, id: HandId, kept: Notes) {
         let notes = self.world.hands[id].notes;
         if notes.without(kept).has(Notes::COPIED_ALL) {
-            let copy = self.world.copy_range(id);
-            self.world.copies.range_mut(copy).fill(Record::default());
+            self.drop_copy(id);
         }
         self.world.hands[id].notes = notes.only(kept);
+    }
+
+    #[inline(never)]
+    fn drop_copy(&mut self, id: HandId) {
+        let copy = self.world.copy_range(id);
+        self.world.copies.range_mut(copy).fill(Record::default());
     }
 
     #[inline]

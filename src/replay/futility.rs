@@ -165,7 +165,7 @@ impl Futility {
         std::mem::take(&mut self.repeat)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_hopeless(&mut self, setup: &Setup, world: &World) -> bool {
         if self.failures < u64::from(FAILURES_EACH) * self.hands.len() as u64 {
             return false;
@@ -174,6 +174,7 @@ impl Futility {
         self.nothing_can_help(setup, world)
     }
 
+    #[cold]
     fn nothing_can_help(&self, setup: &Setup, world: &World) -> bool {
         let has_failed_enough = |hand| self.failures_of(hand) >= FAILURES_EACH;
         let is_spent = |hand: HandId| {

@@ -98,6 +98,7 @@ impl Routes {
 
     /// Races can give a task a mix of evidence that no route would. More evidence never closes a
     /// gate, so the best plan for a part of that mix is still legal.
+    #[inline(never)]
     fn find_among(&self, place: Range<usize>, evidence: EvidenceSet) -> PlanId {
         let plans = &self.plans.iter().as_slice()[place.clone()];
         let offset = plans

@@ -42,6 +42,8 @@ pub struct Setup {
     pub(super) claims_max: Table<AgentId, u32>,
     pub(super) copies_store: bool,
     pub(super) has_messages: bool,
+    /// Whether a lock or a lease can keep a hand from its next step.
+    pub(super) can_hold_up: bool,
     /// Whether a task in an open queue may still be no use to a particular agent.
     pub(super) sifts_offers: bool,
     /// The sets of tasks that a property treats differently from the rest.
@@ -90,6 +92,7 @@ impl Setup {
             timeouts: Timeouts::new(&scenario, &program, &teamwork, &routes, &tasks, hands),
             sifts_offers: sifts_offers(&team, &teamwork, &program),
             has_messages: program.sends_messages() || !scenario.protocol.wake.by_polling,
+            can_hold_up: leases || program.all_stages().any(|stage| !stage.locks.is_empty()),
             edges: Edges::new(&scenario.graph),
             states: states.collect(),
             distinctions: distinctions(&scenario),
@@ -137,6 +140,12 @@ impl Setup {
     #[inline]
     pub(super) fn is_open(&self, record: Record) -> bool {
         !record.is_absent && !self.states[record.state].finished
+    }
+
+    /// Whether some property has to be judged anew after each change to a record.
+    #[inline]
+    pub(super) fn has_conditions(&self) -> bool {
+        !self.scenario.circumstances.watched.is_empty() || !self.scenario.properties.is_empty()
     }
 
     /// The standard properties, then the scenario's own.

@@ -237,17 +237,22 @@ impl<'a> Runner<'a> {
         self.dice.below(picks.into()) as Pick
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, actor: Actor, pick: Pick) {
-        if let Some(record) = &mut self.record {
-            record.push((
-                self.watch.now,
-                NamedStep::new(self.setup, &self.world, actor, pick),
-            ));
+        if self.record.is_some() {
+            self.record_step(actor, pick);
         }
         self.steps += 1;
         self.watch.futility.begin_step(&self.world, actor);
         engine::step(self.setup, &mut self.world, actor, pick, &mut self.watch);
+    }
+
+    #[cold]
+    fn record_step(&mut self, actor: Actor, pick: Pick) {
+        let step = NamedStep::new(self.setup, &self.world, actor, pick);
+        if let Some(record) = &mut self.record {
+            record.push((self.watch.now, step));
+        }
     }
 
     #[inline(always)]
