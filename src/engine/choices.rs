@@ -41,7 +41,9 @@ impl<'a> View<'a> {
     pub fn choice(&self, id: HandId, hand: &Hand, pick: Pick) -> (Pick, Option<Choice>) {
         let (mut count, mut found) = (0, None);
         self.each_choice(id, hand, |choice| {
-            found = found.or((count == pick).then_some(choice));
+            if count == pick {
+                found = Some(choice);
+            }
             count += 1;
         });
         (count, found)
@@ -93,7 +95,7 @@ impl<'a> View<'a> {
     /// One choice for each way in which the rules may settle the hand's request.
     #[inline(always)]
     fn each_outcome(&self, id: HandId, hand: &Hand, visit: &mut impl FnMut(Choice)) {
-        for rules_pick in 0..self.setup.rules.picks(self, &self.request(id, hand)) {
+        for rules_pick in 0..self.setup.rules.picks(self, || self.request(id, hand)) {
             visit(Choice {
                 target: Some(hand.target),
                 assignee: hand.assignee,
@@ -149,6 +151,15 @@ impl<'a> View<'a> {
     /// The task's evidence, with what the agent can add and knows that it should.
     #[inline]
     pub fn evidence_to_send(&self, id: HandId, hand: &Hand) -> EvidenceSet {
+        if self.machine().evidence.is_empty() {
+            hand.evidence
+        } else {
+            self.with_own_evidence(id, hand)
+        }
+    }
+
+    #[inline(never)]
+    fn with_own_evidence(&self, id: HandId, hand: &Hand) -> EvidenceSet {
         let giver = Giver {
             role: self.setup.team.hands[id].role,
             has_task: true,

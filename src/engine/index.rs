@@ -125,7 +125,7 @@ impl World {
             shift(&mut self.index.half_written, sign(after.half_written));
         }
         self.update_due(id, before.letter.to);
-        self.recount_record(setup, id, before.record);
+        self.recount_record(setup, id, before.record, after.record);
     }
 
     /// The only way in which a step changes a record.
@@ -135,12 +135,11 @@ impl World {
         if setup.states[after.state].finished {
             self.set_ever_finished(setup, task, true);
         }
-        self.recount_record(setup, task, before);
+        self.recount_record(setup, task, before, after);
     }
 
     #[inline(always)]
-    fn recount_record(&mut self, setup: &Setup, task: TaskId, before: Record) {
-        let after = self.tasks[task].record;
+    fn recount_record(&mut self, setup: &Setup, task: TaskId, before: Record, after: Record) {
         self.count(before, -1);
         self.count(after, 1);
         let holds_back = setup.states[after.state].holds_back;

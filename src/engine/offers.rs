@@ -194,7 +194,7 @@ impl<'a> Offers<'a> {
 
 impl<'a> View<'a> {
     /// The plan that says which crews a task is offered to, if it is offered at all.
-    #[inline]
+    #[inline(always)]
     pub fn plan_on_offer(&self, task: TaskId) -> Option<PlanId> {
         let setup = self.setup;
         let record = self.record(task);

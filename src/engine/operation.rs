@@ -234,17 +234,17 @@ impl<O: Observer> Turn<'_, O> {
         self.tell(Event::Ended(operation));
         self.forget_request(id);
         let hand = &self.world.hands[id];
-        let works = self.look().works_in(id, hand.state);
-        let is_waiting = self.setup.machine().states[hand.state].kind == Kind::Waiting;
+        let works = || self.look().works_in(id, hand.state);
+        let is_waiting = || self.setup.machine().states[hand.state].kind == Kind::Waiting;
         match operation {
             Operation::Create => self.create_or_choose(id),
-            Operation::Update if works && hand.holds => self.start_work(id),
-            Operation::Claim if works => {
+            Operation::Update if hand.holds && works() => self.start_work(id),
+            Operation::Claim if works() => {
                 self.take(id);
                 self.start_work(id);
             }
             // It has brought the task nearer to being claimed, and goes on with it if it can.
-            Operation::Claim if is_waiting => self.choose(id),
+            Operation::Claim if is_waiting() => self.choose(id),
             Operation::Claim | Operation::Update | Operation::Assign => self.let_go(id),
         }
     }

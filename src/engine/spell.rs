@@ -152,9 +152,15 @@ impl<O: Observer> Turn<'_, O> {
 
     #[inline]
     pub fn finish_work(&mut self, id: HandId) {
-        if !self.setup.teamwork.has_ceremony {
-            return self.choose(id);
+        if self.setup.teamwork.has_ceremony {
+            self.tidy_up(id);
+        } else {
+            self.choose(id);
         }
+    }
+
+    #[inline(never)]
+    fn tidy_up(&mut self, id: HandId) {
         let (agent, hand) = (self.setup.team.hands[id].agent, self.world.hands[id]);
         self.unmark_files(agent, hand.task);
         if !hand.is_careless && self.look().plan(id, &hand).work_ahead == 0 {

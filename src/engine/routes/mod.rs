@@ -78,7 +78,7 @@ pub struct Queue {
 }
 
 impl Routes {
-    #[inline]
+    #[inline(always)]
     pub fn find(
         &self,
         class: ClassId,

@@ -66,7 +66,7 @@ impl Rules for AnyRules {
         fn judge(store: &impl Store, request: &Request) -> Result<(), Refusal>;
         fn commit(store: &mut impl StoreMut, request: &Request);
         fn commit_refusal(store: &mut impl StoreMut, request: &Request);
-        fn picks(store: &impl Store, request: &Request) -> u16;
+        fn picks(store: &impl Store, request: impl FnOnce() -> Request) -> u16;
         fn holds_back(machine: &Machine, state: StateId) -> bool;
         fn children_inherit_blockers() -> bool;
         fn finishing_leaves_phase() -> bool;

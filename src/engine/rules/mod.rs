@@ -25,7 +25,8 @@ pub trait Rules {
     fn commit_refusal(&self, store: &mut impl StoreMut, request: &Request);
 
     /// In how many ways the rules can settle this request by an arbitrary pick of their own.
-    fn picks(&self, store: &impl Store, request: &Request) -> u16;
+    /// The request is made only if they ask for it.
+    fn picks(&self, store: &impl Store, request: impl FnOnce() -> Request) -> u16;
 
     /// Whether a task in this state keeps its dependents off the list of ready work.
     fn holds_back(&self, machine: &Machine, state: StateId) -> bool;

@@ -206,7 +206,7 @@ impl Rules for Strict {
     fn commit_refusal(&self, _: &mut impl StoreMut, _: &Request) {}
 
     #[inline]
-    fn picks(&self, _: &impl Store, _: &Request) -> u16 {
+    fn picks(&self, _: &impl Store, _: impl FnOnce() -> Request) -> u16 {
         1
     }
 

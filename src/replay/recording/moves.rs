@@ -163,7 +163,7 @@ impl Database<'_> {
     fn judge(&mut self, request: &Request, attempt: &mut Attempt) -> Result<(), Class> {
         let session = self.session(request.caller);
         let (rules, view) = (&session.config.rules, session.view());
-        attempt.picks = rules.picks(&view, request);
+        attempt.picks = rules.picks(&view, || *request);
         Ok(rules.judge(&view, request)?)
     }
 

@@ -200,7 +200,9 @@ impl Rules for Server {
 
     /// The count must hold until the request is carried out, so it does not ask how far the
     /// task's siblings are.
-    fn picks(&self, store: &impl Store, request: &Request) -> u16 {
+    #[inline(never)]
+    fn picks(&self, store: &impl Store, request: impl FnOnce() -> Request) -> u16 {
+        let request = &request();
         let releases = |to| !is_blocking(store.machine(), to);
         let may_roll_up = || {
             let ends_a_child = !store.parents(request.task).is_empty()
