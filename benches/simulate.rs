@@ -16,6 +16,7 @@ fn main() -> ExitCode {
     beside_simpy(&mut table);
     as_the_pool_grows(&mut table);
     as_the_runs_grow(&mut table);
+    whole_teams(&mut table);
     table.finish()
 }
 
@@ -98,6 +99,13 @@ fn as_the_runs_grow(table: &mut Table) {
     let (few, many) = (peak("1,000 runs", 1_000), peak("1,000,000 runs", 1_000_000));
     // One byte kept for each run would show.
     table.row_with_target("growth", many - few, "MB", Target::AtMost(0.9));
+}
+
+fn whole_teams(table: &mut Table) {
+    table.heading("The seven topologies on `benchmark`, 1,000 runs each");
+    let arguments = "compare --scenario benchmark --runs 1000 --threads 1";
+    let seconds = measure_best(&mut flowlock(arguments), &[0]).cpu_seconds;
+    table.row_with_target("compare", seconds, "CPU s", Target::AtMost(10.0));
 }
 
 fn number(value: &serde_json::Value) -> f64 {
