@@ -62,7 +62,7 @@ impl Entry {
 
 impl Comparison {
     /// The rows of each workflow.
-    pub fn by_workflow(&self) -> impl Iterator<Item = &[Row]> + Clone {
+    pub fn by_workflow(&self) -> impl Iterator<Item = &[Row]> {
         self.rows
             .chunk_by(|one, next| one.entry.request.workflow == next.entry.request.workflow)
     }

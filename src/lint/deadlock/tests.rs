@@ -108,11 +108,12 @@ fn machine(states: Vec<State>, evidence: Vec<Evidence>, gates: Vec<Gate>) -> Mac
 
 /// Only the first role has an agent.
 fn search(machine: &Machine, situations_max: usize) -> Verdict {
+    let staffed = [RoleId::default()];
     let subject = Subject {
         machine,
         base: machine,
         definitions: &[],
-        staffed: Some(&[RoleId::default()]),
+        staffed: Some(&staffed),
         sources: &Sources::default(),
         config: None,
     };
