@@ -11,7 +11,7 @@ const HOOKS: &str = include_str!("../../../.pre-commit-hooks.yaml");
 
 /// The block of YAML in the manual that starts with this key.
 fn recipe(key: &str) -> &'static str {
-    let blocks = include_str!("../../../docs/authoring.md").split("```");
+    let blocks = include_str!("../../../docs/ci.md").split("```");
     let mut yaml = blocks.filter_map(|block| block.strip_prefix("yaml\n"));
     yaml.find(|block| block.starts_with(key)).unwrap()
 }
