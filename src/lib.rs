@@ -41,44 +41,37 @@ mod api;
 mod audit;
 mod check;
 mod compare;
-mod compile;
+#[cfg(test)]
+mod core_tests;
 #[cfg(test)]
 mod cross_check;
-mod diagnostic;
 #[cfg(feature = "cli")]
 mod disk;
-mod engine;
-mod expect;
 mod export;
 #[cfg(feature = "cli")]
 mod glossary;
 mod import;
 mod init;
 mod json_lines;
-mod limits;
 mod lint;
-mod livelock;
 mod load;
 #[cfg(feature = "lsp")]
 mod lsp;
-mod model;
-mod replay;
 mod report;
 mod request;
 mod server_emulator;
-mod simulate;
-mod source;
 mod standard;
 mod syntax;
-mod table;
 mod testing;
-mod timing;
-mod typo;
-mod verify;
-mod workers;
+mod trace;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+
+use flowlock_core::{
+    compile, diagnostic, engine, expect, limits, livelock, model, replay, simulate, source, table,
+    timing, typo, verify,
+};
 
 pub use api::{Combine, Comparison, Error, Project, Request, Sampling, Search, Session};

@@ -7,11 +7,11 @@ use crate::diagnostic::Diagnostic;
 use crate::engine::Setup;
 use crate::export::{self, Part};
 use crate::load::Files;
-use crate::replay::Trace;
 use crate::report::{Style, findings, recording, runs};
 use crate::server_emulator::{Configs, Recording, is_recording};
 use crate::source::FileId;
 use crate::syntax;
+use crate::trace::Trace;
 
 const STYLE: Style = Style {
     colour: false,

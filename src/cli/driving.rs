@@ -7,7 +7,8 @@ use super::{destination, output, write};
 use crate::engine::{NamedStep, PropertyId, Setup};
 use crate::expect::Judged;
 use crate::load::{self, Bundle, Loaded, Request};
-use crate::replay::{Playback, write_trace};
+use crate::replay::Playback;
+use crate::trace::write_trace;
 
 /// Loads a request from the disk, and refuses to go on if one of the `outputs` is among its files.
 /// Errors are shown in `format`, and warnings on standard error.

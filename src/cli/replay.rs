@@ -10,9 +10,9 @@ use crate::disk::Disk;
 use crate::json_lines::Malformed;
 use crate::limits::{TRACE_BYTES_MAX, json_nesting_error};
 use crate::load::{Failure, Files};
-use crate::replay::Trace;
 use crate::report::runs::replay::Report;
 use crate::source::{FileId, Sources, Span};
+use crate::trace::Trace;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -35,7 +35,7 @@ struct Tally {
 }
 
 /// Gives nothing for the few generated scenarios whose parts make no sense together.
-fn load(source: &str) -> Option<Loaded> {
+pub fn load(source: &str) -> Option<Loaded> {
     let mut files = MemoryFiles::default();
     files.insert("case.wf", source);
     let request = Request {

@@ -5,10 +5,11 @@ use std::ops::Range;
 use super::{generator, load};
 use crate::engine::Setup;
 use crate::model::Verdict;
-use crate::replay::{Playback, Trace, write_trace};
+use crate::replay::Playback;
 use crate::timing::Timeouts;
+use crate::trace::{Trace, write_trace};
 use crate::verify::{
-    self, Conclusion, End, Options, Reduce, Unfired, Verification, stores_reached,
+    self, Conclusion, End, Options, Reduce, Unfired, Verification, self_checks::stores_reached,
 };
 
 /// What a series of scenarios has put to the test.

@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 
 use super::Error;
 use crate::engine::{self, NamedStep, Setup, World};
-use crate::replay::{Line, Playback, PlayedStep};
+use crate::replay::{Playback, PlayedStep};
 use crate::report::runs::narration::Narrator;
 use crate::simulate;
+use crate::trace::Line;
 
 /// Of a longer simulated run, only the beginning is kept.
 const FOLLOWED_STEPS_MAX: usize = 20_000;

@@ -8,9 +8,9 @@ use crate::compile::TaskId;
 use crate::engine::Subject;
 use crate::engine::{self, AgentId, Cell, Health, NamedStep};
 use crate::model::VariableHolder;
-use crate::replay::value_json;
 use crate::report::runs::narration::Narrator;
 use crate::timing::TimedRun;
+use crate::trace::value_json;
 
 /// An agent that looks for work has a choice for every ready task.
 const CHOICES_EACH_MAX: u32 = 16;

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 use super::story::Story;
 use super::{Tone, assumptions, many, paint};
 use crate::engine::PropertyId;
-use crate::replay::{Difference, Divergence, Playback};
+use crate::replay::Playback;
 use crate::report::{JSON_FORMAT, Style, one_line, plain};
+use crate::trace::{Difference, Divergence};
 
 pub struct Report<'a> {
     pub path: &'a str,

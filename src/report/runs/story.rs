@@ -10,7 +10,8 @@ use super::waits::Waits;
 use super::{many, name};
 use crate::compile::TaskId;
 use crate::engine::{self, Actor, AgentId, Event, PropertyId, StepKind, Timer, Wait};
-use crate::replay::{Line, Playback, PlayedStep};
+use crate::replay::{Playback, PlayedStep};
+use crate::trace::Line;
 
 /// A longer story keeps its beginning and its end.
 const ROWS_MAX: usize = 36;

@@ -49,7 +49,7 @@ fn snapshot() -> PathBuf {
 }
 
 #[track_caller]
-fn installs_and_runs(source: [&str; 2]) {
+fn installs_and_runs(source: &[&str]) {
     let (root, empty) = (Folder::new(), Folder::new());
     let install = ["install", "--debug", "--locked", "--root", "."];
     succeed(cargo(root.path()).args(install).args(source));
@@ -68,23 +68,32 @@ fn installs_and_runs(source: [&str; 2]) {
 fn the_first_example_runs_once_installed_from_git_or_from_the_archive() {
     let copy = snapshot();
     // Cargo would reuse the build script's output from an earlier commit of the same repository.
-    succeed(cargo(&copy).args(["clean", "--package", "flowlock"]));
-    installs_and_runs(["--git", &format!("file://{}", copy.display())]);
+    succeed(cargo(&copy).args([
+        "clean",
+        "--package",
+        "flowlock",
+        "--package",
+        "flowlock-core",
+    ]));
+    installs_and_runs(&["--git", &format!("file://{}", copy.display())]);
 
     succeed(cargo(&copy).args(["package", "--locked", "--no-verify"]));
-    let name = concat!("flowlock-", env!("CARGO_PKG_VERSION"));
-    let archive = cache().join(format!("target/package/{name}.crate"));
     let unpacked = Folder::new();
-    // With the archive's own old dates, cargo would take an earlier build for this one.
-    succeed(
-        Command::new("tar")
-            .current_dir(unpacked.path())
-            .arg("-xmzf")
-            .arg(archive),
-    );
-    let package = unpacked.path().join(name);
+    let [package, core] = ["flowlock", "flowlock-core"].map(|name| {
+        let name = format!("{name}-{}", env!("CARGO_PKG_VERSION"));
+        // With the archive's own old dates, cargo would take an earlier build for this one.
+        succeed(
+            Command::new("tar")
+                .current_dir(unpacked.path())
+                .arg("-xmzf")
+                .arg(cache().join(format!("target/package/{name}.crate"))),
+        );
+        unpacked.path().join(name)
+    });
     for needless in ["benches", "fuzz", "tests", "tools", "wasm"] {
         assert!(!package.join(needless).exists(), "{needless}");
     }
-    installs_and_runs(["--path", package.to_str().unwrap()]);
+    // The second archive stands in for the registry's copy.
+    let patch = format!("patch.crates-io.flowlock-core.path={core:?}");
+    installs_and_runs(&["--path", package.to_str().unwrap(), "--config", &patch]);
 }

@@ -90,7 +90,7 @@ mod tests {
 
     #[test]
     fn the_manual_states_each_limit() {
-        let page = include_str!("../docs/limits.md").replace(',', "");
+        let page = include_str!("../../docs/limits.md").replace(',', "");
         for (what, figure) in [
             ("YAML file", format!("{} MiB", DEFINITION_BYTES_MAX >> 20)),
             ("task file", format!("{} MiB", TASK_FILE_BYTES_MAX >> 20)),

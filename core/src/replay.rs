@@ -1,11 +1,5 @@
 //! The driver that takes steps that are already known.
 
-mod line;
-mod trace;
-
-pub use line::{Line, value_json, write_trace};
-pub use trace::{Difference, Divergence, Trace};
-
 use crate::engine::{self, Event, NamedStep, PropertyId, Setup, Violation, World};
 use crate::timing::TimedRun;
 

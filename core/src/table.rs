@@ -20,6 +20,7 @@ impl Id for usize {
 }
 
 /// Declares an [`Id`]. Whoever fills its table checks the limit that makes the integer enough.
+#[macro_export]
 macro_rules! define_id {
     ($(#[$attribute:meta])* $name:ident($integer:ty)) => {
         $(#[$attribute])*
@@ -40,7 +41,7 @@ macro_rules! define_id {
         }
     };
 }
-pub(crate) use define_id;
+pub use define_id;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Table<I, T> {

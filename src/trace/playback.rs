@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 
-use super::Playback;
 use super::line::{Header, Line, StepLabel, TRACE_FORMAT, step_name};
 use crate::compile::TaskId;
 use crate::engine::{self, Actor, AgentId, Job, NamedStep, PropertyId, Setup, StepKind, Timer};
 use crate::json_lines::{Malformed, lines, parse};
 use crate::livelock::wind_down;
 use crate::model::{Fault, Keyword};
+use crate::replay::Playback;
 
 pub struct Trace {
     pub header: Header,

@@ -100,12 +100,14 @@ impl World {
                 after.inspect(|&task| self.link(slot, task));
             }
         });
-        #[cfg(test)]
-        debug_assert_eq!(self.index, {
-            let mut rebuilt = self.clone();
-            rebuilt.rebuild_index(setup);
-            rebuilt.index
-        });
+    }
+
+    /// Panics unless the index is what the rest of the world implies.
+    #[cfg(feature = "self-checks")]
+    pub fn check_index(&self, setup: &Setup) {
+        let mut rebuilt = self.clone();
+        rebuilt.rebuild_index(setup);
+        assert_eq!(self.index, rebuilt.index);
     }
 
     fn add_task(&mut self, setup: &Setup, id: TaskId) {

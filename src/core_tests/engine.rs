@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{Actor, Event, NamedStep, Pick, Setup, WaitCondition, World, actors, picks, step};
+use crate::engine::{
+    Actor, Event, NamedStep, Pick, Setup, WaitCondition, World, actors, picks, step,
+};
 use crate::load::{self, MemoryFiles, Request};
 use crate::model::{Keyword, RuleSet};
 
@@ -105,11 +107,7 @@ fn walk(before: impl Fn(&Setup, &World, NamedStep, u32)) {
 
 #[test]
 fn the_index_always_equals_a_rebuilt_one() {
-    walk(|setup, world, _, _| {
-        let mut rebuilt = world.clone();
-        rebuilt.rebuild_index(setup);
-        assert_eq!(world.index, rebuilt.index);
-    });
+    walk(|setup, world, _, _| world.check_index(setup));
 }
 
 #[test]
@@ -143,7 +141,7 @@ fn walk_with_wait_conditions(setup: &Setup, seed: u64) -> BTreeSet<String> {
         if let Some(slot) = actor.slot() {
             conditions.remove(&slot);
         }
-        step(setup, &mut world, actor, pick, &mut ());
+        step(setup, &mut world, actor, pick, &mut Vec::new());
     }
     kinds
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
-use super::search::Search;
-use super::space::{Assumptions, Reductions, Space};
-use super::transactions::Transactions;
-use super::{End, Options};
 use crate::engine::{PropertyId, Record, Setup, Slot};
 use crate::timing::{Ages, FOR_EVER, TimerKind};
+use crate::verify::search::Search;
+use crate::verify::space::{Assumptions, Reductions, Space};
+use crate::verify::transactions::Transactions;
+use crate::verify::{End, Options};
 use crate::workers::Workers;
 
 /// The packed states without their slots, locks, ages and faults' budgets, and how many there were

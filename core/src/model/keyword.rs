@@ -29,6 +29,7 @@ pub trait Keyword: Copy + 'static {
 }
 
 /// Declares an enum that is a [`Keyword`], and that parses, prints and serialises as its word.
+#[macro_export]
 macro_rules! define_keywords {
     (
         $(#[$attribute:meta])*
@@ -70,4 +71,4 @@ macro_rules! define_keywords {
         }
     };
 }
-pub(crate) use define_keywords;
+pub use define_keywords;

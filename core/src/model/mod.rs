@@ -18,7 +18,7 @@ pub use condition::*;
 pub use date::Date;
 pub use duration::{Duration, DurationRange};
 pub use keyword::Keyword;
-pub(crate) use keyword::define_keywords;
+pub use keyword::define_keywords;
 pub use metric::{Metric, Unit};
 pub use protocol::*;
 pub use scenario::*;

@@ -11,7 +11,6 @@ pub struct Date(NaiveDate);
 
 impl Date {
     /// The day that holds this second of Unix time.
-    #[cfg(feature = "cli")]
     pub fn of_unix_time(seconds: i64) -> Option<Self> {
         DateTime::from_timestamp(seconds, 0).map(|time| Self(time.date_naive()))
     }

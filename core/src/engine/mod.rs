@@ -26,8 +26,6 @@ mod named_step;
 mod properties;
 mod setup;
 mod store;
-#[cfg(test)]
-mod tests;
 mod timers;
 mod world;
 

@@ -288,8 +288,6 @@ impl World {
         } else {
             self.index.restore_links(&source.index);
         }
-        #[cfg(test)]
-        debug_assert_eq!(self, source);
     }
 
     #[inline]

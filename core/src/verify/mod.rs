@@ -14,16 +14,14 @@ mod packing;
 mod paged;
 mod retrace;
 mod search;
+#[cfg(feature = "self-checks")]
+pub mod self_checks;
 mod shortening;
 mod space;
 mod state;
 mod stepper;
 mod store;
-#[cfg(test)]
-mod stores_reached;
 mod symmetry;
-#[cfg(test)]
-mod tests;
 mod transactions;
 mod vacuity;
 mod waits;
@@ -45,8 +43,6 @@ pub use memory::Size;
 use search::Search;
 use space::{Assumptions, Reductions, Space};
 use stepper::Findings;
-#[cfg(test)]
-pub use stores_reached::stores_reached;
 pub use symmetry::Symmetry;
 
 /// What a search may store, in bytes, unless it is given a limit on states or on memory.
@@ -102,7 +98,6 @@ pub struct Verification {
     /// Whether some move was several steps.
     pub has_transactions: bool,
     /// The longest that it let each kind of timer wait for other agents.
-    #[cfg(test)]
     pub waits: PerKind,
     /// Known only after a complete search.
     pub unfired: Option<Vec<Unfired>>,
@@ -235,7 +230,6 @@ fn explore(
             reduce: options.reduce,
             timeouts: options.timeouts,
             has_transactions: search.has_transactions,
-            #[cfg(test)]
             waits: assumptions.waits,
             untaken: if end == End::Complete {
                 search.coverage.untaken(setup)

@@ -8,12 +8,6 @@ pub trait Observer {
     fn observe(&mut self, event: Event);
 }
 
-/// Observes nothing. Each observer is another copy of the engine, so only tests have this one.
-#[cfg(test)]
-impl Observer for () {
-    fn observe(&mut self, _: Event) {}
-}
-
 impl Observer for Vec<Event> {
     fn observe(&mut self, event: Event) {
         self.push(event);

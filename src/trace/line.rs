@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Playback, PlayedStep};
 use crate::compile::VariableId;
 use crate::engine::{
     Actor, Event, NamedStep, Omission, PropertyId, Setup, StepKind, Stray, Subject, Timer, agent_of,
 };
 use crate::load::Bundle;
 use crate::model::{Domain, Keyword, VariableHolder};
+use crate::replay::{Playback, PlayedStep};
 use crate::table::Id;
 
 pub const TRACE_FORMAT: u32 = 1;

@@ -13,8 +13,6 @@ mod prompts;
 mod roles;
 mod settings;
 mod states;
-#[cfg(test)]
-mod tests;
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
