@@ -177,13 +177,38 @@ fn console_blocks_run_only_flowlock() {
     }
 }
 
+/// The anchors that GitHub gives to a page's headings.
+fn anchors(page: &Path) -> Vec<String> {
+    let text = std::fs::read_to_string(page).unwrap();
+    let (mut anchors, mut open) = (Vec::new(), None);
+    for event in Parser::new(&text) {
+        match (event, &mut open) {
+            (Event::Start(Tag::Heading { .. }), _) => open = Some(String::new()),
+            (Event::Text(words) | Event::Code(words), Some(anchor)) => {
+                anchor.push_str(&words.to_lowercase().replace(' ', "-"));
+                anchor.retain(|letter| letter.is_alphanumeric() || "-_".contains(letter));
+            }
+            (Event::End(TagEnd::Heading(_)), _) => anchors.extend(open.take()),
+            _ => {}
+        }
+    }
+    anchors
+}
+
 #[test]
-fn links_lead_to_files_that_exist() {
+fn links_lead_to_files_and_headings_that_exist() {
     for page in pages() {
         for link in links(&page).iter().filter(|link| !link.contains("://")) {
-            let path = link.split('#').next().unwrap();
-            let target = page.parent().unwrap().join(path);
-            assert!(target.exists(), "{}: {link}", page.display());
+            let (path, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = match path {
+                "" => page.clone(),
+                _ => page.parent().unwrap().join(path),
+            };
+            let exists = match anchor {
+                "" => target.exists(),
+                _ => target.exists() && anchors(&target).iter().any(|it| it == anchor),
+            };
+            assert!(exists, "{}: {link}", page.display());
         }
     }
 }
