@@ -7,7 +7,7 @@ use petgraph::algo::dominators::{Dominators, simple_fast};
 use petgraph::graph::NodeIndex;
 
 use super::implication::Demand;
-use super::{Cause, Graph, NodeId, Step, Ways};
+use super::{Cause, Graph, Judged, NodeId, Step, Ways};
 use crate::compile::{ActionId, Atom, Effect, EvidenceId, Gate, GateId, StateId, Test, Trigger};
 use crate::limits::ROUTE_STEPS_MAX;
 use crate::lint::context::Context;
@@ -40,7 +40,7 @@ struct Search<'a> {
 }
 
 /// At most one for each piece of evidence, and for each gate with a test.
-pub fn bypasses(context: &Context<'_>) -> Vec<Bypass> {
+pub fn bypasses(context: &Context<'_>) -> Judged<Bypass> {
     let machine = context.machine;
     let mut guarded = BTreeMap::<_, Vec<_>>::new();
     for (from, to) in exits(machine).filter(|&(from, _)| context.flow.is_reachable(from)) {
@@ -54,7 +54,7 @@ pub fn bypasses(context: &Context<'_>) -> Vec<Bypass> {
         guarded.retain(|_, moves| !moves.iter().any(|it| unavoidable.contains(it)));
     }
     if guarded.is_empty() {
-        return Vec::new();
+        return Judged::NOTHING;
     }
     let evidence = machine.evidence.entries();
     let later =
@@ -79,12 +79,14 @@ pub fn bypasses(context: &Context<'_>) -> Vec<Bypass> {
     };
     let cost = search.graph.size() + machine.evidence.len() + machine.gates.len();
     let mut found: Vec<Bypass> = Vec::new();
-    for (gate, evidence) in demands.into_iter().take(1 + ROUTE_STEPS_MAX / cost) {
+    let affordable = 1 + ROUTE_STEPS_MAX / cost;
+    let is_complete = demands.len() <= affordable;
+    for (gate, evidence) in demands.into_iter().take(affordable) {
         if evidence.is_none() || found.iter().all(|it| it.evidence != evidence) {
             found.extend(search.bypass(gate, evidence));
         }
     }
-    found
+    Judged { found, is_complete }
 }
 
 /// The exits that every route to a done state takes. Their gates need no search.

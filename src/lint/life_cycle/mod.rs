@@ -20,9 +20,11 @@ pub use stale::{Mark, stale_uses};
 pub use traps::{Fate, Obstacle, Trap, traps};
 
 use super::context::Context;
+use super::{Outcome, Rule};
 use crate::compile::{
     AbstractRecord, ActionId, Gate, GateId, Labels, Machine, StateId, Transition, Trigger,
 };
+use crate::diagnostic::Severity;
 use crate::model::{Enforcement, Kind};
 use crate::table::{Id, Table, define_id};
 
@@ -75,6 +77,36 @@ pub struct Graph {
     has_records: bool,
     /// How many situations the search had visited when it gave up, if it did.
     pub gave_up_after: Option<usize>,
+}
+
+/// What a rule has found within its limit on steps.
+pub struct Judged<T> {
+    pub found: Vec<T>,
+    /// False if the limit left some gates unjudged.
+    pub is_complete: bool,
+}
+
+impl<T> Judged<T> {
+    const NOTHING: Self = Self {
+        found: Vec::new(),
+        is_complete: true,
+    };
+
+    /// Gives what was found, after a note if that may not be all.
+    pub fn noting_limit(self, rule: &Rule, context: &Context<'_>, outcome: &mut Outcome) -> Vec<T> {
+        if !self.is_complete {
+            let name = &context.machine.name;
+            let message = format!(
+                "this rule stopped at its limit, and has not judged every gate of `{}`",
+                name.value
+            );
+            let note = rule
+                .finding(name.span, &name.value, message)
+                .severity(Severity::Note);
+            outcome.add(note.help("`verify --routes any` tries every route of a scenario"));
+        }
+        self.found
+    }
 }
 
 /// Shortest ways from some nodes: for each node that they reach, the one before it and the step.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Cause, Graph, NodeId, Step, Ways};
+use super::{Cause, Graph, Judged, NodeId, Step, Ways};
 use crate::compile::{
     AbstractRecord, Abstraction, Effect, EvidenceId, GateId, RoleId, Setting, StateId, Test,
     VariableId,
@@ -37,10 +37,10 @@ struct Search<'a> {
 }
 
 /// At most one for each mark.
-pub fn stale_uses(context: &Context<'_>) -> Vec<StaleUse> {
+pub fn stale_uses(context: &Context<'_>) -> Judged<StaleUse> {
     let machine = context.machine;
     if machine.gates.is_empty() || !machine.states.iter().any(|state| state.edits) {
-        return Vec::new();
+        return Judged::NOTHING;
     }
     let (graph, abstraction) = (context.life_cycle(), Abstraction::new(machine));
     let is_reached = graph.reached();
@@ -54,11 +54,13 @@ pub fn stale_uses(context: &Context<'_>) -> Vec<StaleUse> {
         abstraction,
         edited: graph.ways(&edits.collect::<Vec<_>>(), |_, _| true),
     };
-    let marks = search
-        .suspects()
-        .into_iter()
-        .take(1 + ROUTE_STEPS_MAX / graph.size());
-    marks.filter_map(|mark| search.stale_use(mark)).collect()
+    let (marks, affordable) = (search.suspects(), 1 + ROUTE_STEPS_MAX / graph.size());
+    Judged {
+        is_complete: marks.len() <= affordable,
+        found: (marks.into_iter().take(affordable))
+            .filter_map(|mark| search.stale_use(mark))
+            .collect(),
+    }
 }
 
 impl Search<'_> {

@@ -59,7 +59,7 @@ fn check(context: &Context<'_>, outcome: &mut Outcome) {
     if context.on_server() {
         return on_server(context, outcome);
     }
-    for bypass in life_cycle::bypasses(context) {
+    for bypass in life_cycle::bypasses(context).noting_limit(&RULE, context, outcome) {
         outcome.add(skipped_by_a_route(context, &bypass));
     }
 }

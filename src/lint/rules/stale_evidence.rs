@@ -33,7 +33,7 @@ Add `action lapse { on entering writing; clear approval }`.
 
 fn check(context: &Context<'_>, outcome: &mut Outcome) {
     let machine = context.machine;
-    for stale in stale_uses(context) {
+    for stale in stale_uses(context).noting_limit(&RULE, context, outcome) {
         let name = match stale.mark {
             Mark::Evidence(id) => &machine.evidence[id].name,
             Mark::Flag(id) => &machine.variables[id].name,

@@ -110,3 +110,30 @@ fn a_chain_of_100_000_tasks() {
     let seconds = report["metrics"]["wall_clock_s"]["mean"].as_f64().unwrap();
     assert!(seconds >= 60.0 * TASKS as f64);
 }
+
+#[test]
+fn a_rule_that_leaves_gates_unjudged_says_so() {
+    let says_so = |forks: usize| {
+        let fork = |at: usize| {
+            let next = at + 1;
+            format!(
+                "state s{at} -> a{at}, b{at}; state a{at} -> s{next}; state b{at} -> s{next}
+                 gate a{at} -> s{next} requires approval\n"
+            )
+        };
+        let text = format!(
+            "workflow long {{
+               state open initial -> working; state working active -> s0
+               {}
+               state s{forks} done; evidence approval {{ in working }}
+             }}",
+            (0..forks).map(fork).collect::<String>()
+        );
+        let output = Folder::new()
+            .with("long.wf", text)
+            .run("check long.wf --format json");
+        output.stdout.contains("has not judged every gate")
+    };
+    assert!(says_so(900));
+    assert!(!says_so(3));
+}
