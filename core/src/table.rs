@@ -20,23 +20,38 @@ impl Id for usize {
 }
 
 /// Declares an [`Id`]. Whoever fills its table checks the limit that makes the integer enough.
+///
+/// It holds one more than its index, so that an `Option` of it takes no more room.
 #[macro_export]
 macro_rules! define_id {
     ($(#[$attribute:meta])* $name:ident($integer:ty)) => {
         $(#[$attribute])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name($integer);
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(std::num::NonZero<$integer>);
 
         impl $crate::table::Id for $name {
             #[inline]
             fn from_index(index: usize) -> Self {
-                debug_assert!(<$integer>::try_from(index).is_ok());
-                Self(index as $integer)
+                debug_assert!(index < <$integer>::MAX as usize);
+                Self(std::num::NonZero::<$integer>::MIN.saturating_add(index as $integer))
             }
 
             #[inline]
             fn index(self) -> usize {
-                self.0 as usize
+                self.0.get() as usize - 1
+            }
+        }
+
+        impl Default for $name {
+            #[inline]
+            fn default() -> Self {
+                $crate::table::Id::from_index(0)
+            }
+        }
+
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                write!(formatter, "{}({})", stringify!($name), $crate::table::Id::index(*self))
             }
         }
     };

@@ -159,6 +159,14 @@ impl Test {
         atoms
     }
 
+    /// Its result for a task in this state, if the state alone decides it.
+    pub fn truth_in(&self, state: StateId) -> Option<bool> {
+        self.truth(&|atom| match atom {
+            Atom::In(states) => Some(states.contains(&state)),
+            _ => None,
+        })
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = VariableId> {
         let operands = self.all_atoms().into_iter().flat_map(Atom::operands);
         operands.filter_map(Operand::variable)

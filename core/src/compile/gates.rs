@@ -177,12 +177,17 @@ impl GateIndex {
     }
 
     fn candidates(&self, transition: Transition) -> impl Iterator<Item = GateId> + use<'_> {
-        let lists = [
-            self.leaving.get(transition.from),
-            self.entering.get(transition.to),
-            (transition.left_phase).and_then(|phase| self.leaving_phase.get(phase)),
-            Some(&self.on_every_move),
-        ];
-        lists.into_iter().flatten().flatten().copied()
+        let leaving = self
+            .leaving
+            .get(transition.from)
+            .map_or(&[][..], Vec::as_slice);
+        let entering = self
+            .entering
+            .get(transition.to)
+            .map_or(&[][..], Vec::as_slice);
+        let of_phase = (transition.left_phase).map_or(&[][..], |it| self.on_leaving_phase(it));
+        (leaving.iter().chain(entering).chain(of_phase))
+            .chain(&self.on_every_move)
+            .copied()
     }
 }

@@ -231,7 +231,11 @@ impl State {
     }
 
     pub fn has_outcome(&self, to: StateId) -> bool {
-        self.outcomes().any(|outcome| outcome.0 == to)
+        self.odds_of(to).is_some()
+    }
+
+    pub fn odds_of(&self, to: StateId) -> Option<u8> {
+        Some(self.outcomes().find(|outcome| outcome.0 == to)?.1)
     }
 
     pub fn may_be_held_by(&self, role: RoleId) -> bool {

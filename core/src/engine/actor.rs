@@ -64,7 +64,7 @@ impl Actor {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slot(self) -> Option<SlotId> {
         match self {
             Self::Slot(slot)

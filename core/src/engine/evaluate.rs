@@ -53,7 +53,7 @@ pub fn passes_with(view: View, test: &Test, subject: Subject, evidence: Evidence
     .passes(test)
 }
 
-/// Whether the task exists, and could pass the test for all that its own record says.
+/// Whether the task could pass the test for all that its own record says.
 pub fn may_pass(view: View, test: &Test, task: TaskId) -> bool {
     let evaluator = Evaluator {
         view,
@@ -62,7 +62,7 @@ pub fn may_pass(view: View, test: &Test, task: TaskId) -> bool {
     };
     let is_of_task = |id| view.machine().variables[id].is_of_task();
     let truth = |atom: &Atom| is_local(atom, &is_of_task).then(|| evaluator.is_true(atom));
-    !view.record(task).is_absent && test.truth(&truth) != Some(false)
+    test.truth(&truth) != Some(false)
 }
 
 /// Whether the atom reads nothing but its task's record, labels and blockers.
@@ -96,7 +96,14 @@ pub fn value(view: View, operand: Operand, subject: Subject) -> u32 {
 /// The values among which the subject has this variable, if it has it.
 pub fn values(view: View, id: VariableId, subject: Subject) -> Option<Values> {
     match view.machine().variables[id].holder {
-        VariableHolder::Task => Some(view.record(subject.task?).values),
+        VariableHolder::Task => {
+            let task = &view.world.tasks[subject.task?];
+            let cleared = task.cleared & view.setup.variables.marks[id];
+            if cleared != 0 {
+                view.world.cleared_reads.note(cleared);
+            }
+            Some(task.record.values)
+        }
         VariableHolder::Store => Some(view.world.shared.values),
         VariableHolder::Agent(role) => {
             let me = subject
@@ -108,12 +115,12 @@ pub fn values(view: View, id: VariableId, subject: Subject) -> Option<Values> {
 }
 
 impl Evaluator<'_> {
-    fn passes(self, test: &Test) -> bool {
+    fn passes(&self, test: &Test) -> bool {
         test.is_true(&|atom| self.is_true(atom))
     }
 
-    fn is_true(self, atom: &Atom) -> bool {
-        let Self { view, subject, .. } = self;
+    fn is_true(&self, atom: &Atom) -> bool {
+        let Self { view, subject, .. } = *self;
         let role_of = |agent: AgentId| view.setup.team.agents[agent].role;
         let health = |agent| agent_of(value(view, agent, subject)).map(|it| view.world.health[it]);
         match *atom {
@@ -128,7 +135,7 @@ impl Evaluator<'_> {
                     me: Some(me),
                     ..subject
                 };
-                Self { subject, ..self }.passes(test)
+                Self { subject, ..*self }.passes(test)
             }),
             Atom::Count(ref count) => count.comparison.holds(self.count(count), count.bound),
             Atom::Task(task, ref test) => self.task_passes(task, test),
@@ -136,7 +143,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn is_true_of(self, task: TaskId, atom: &Atom) -> bool {
+    fn is_true_of(&self, task: TaskId, atom: &Atom) -> bool {
         let view = self.view;
         let Record {
             state,
@@ -170,12 +177,12 @@ impl Evaluator<'_> {
         }
     }
 
-    fn task_passes(self, task: TaskId, test: &Test) -> bool {
+    fn task_passes(&self, task: TaskId, test: &Test) -> bool {
         let subject = Subject::of(task, self.subject.me);
-        !self.view.record(task).is_absent && Self { subject, ..self }.passes(test)
+        !self.view.record(task).is_absent && Self { subject, ..*self }.passes(test)
     }
 
-    fn count(self, count: &Count) -> u64 {
+    fn count(&self, count: &Count) -> u64 {
         let world = self.view.world;
         match count.index.filter(|_| self.brought.is_none()) {
             Some(id) => world.index.passing[id].len().into(),

@@ -14,11 +14,13 @@
 //! | `timers` | What starts a timer, and which steps wait for one |
 //! | `properties` | The checks, which watch the events of the others |
 //! | `independence` | What steps read and write, for the reductions of a search |
+//! | `dead_variables` | The variables that a search need not tell states apart by |
 
 mod actions;
 mod actor;
 mod agent;
 mod context;
+mod dead_variables;
 mod evaluate;
 mod event;
 mod independence;
@@ -38,6 +40,7 @@ pub use agent::pace::{Pace, pace};
 pub use agent::strays::Stray;
 pub use agent::wait_condition::WaitCondition;
 pub use agent::work::has_worktree;
+pub use dead_variables::{DeadVariables, Marks};
 pub use evaluate::Subject;
 pub use event::{Abort, Cause, Event, Observer, Violation};
 pub use independence::{
@@ -62,6 +65,8 @@ pub use world::values::{Layout, Values, agent_of, number_of};
 pub use world::{Activity, Attention, Cell, Health, Message, Record, Shared, Slot, Task, World};
 pub use world::{AgentState, Holder, UnderWay};
 
+use std::ops::ControlFlow;
+
 use crate::compile::VariableId;
 use context::{Turn, View};
 
@@ -81,6 +86,26 @@ pub fn picks(setup: &Setup, world: &World, actor: Actor) -> Pick {
         Actor::Job(job) => actions::can_step(view, job).into(),
         Actor::Outcome(task) => actions::outcomes::open(view, task).count() as Pick,
         fault => agent::faults::fault_picks(view, fault),
+    }
+}
+
+/// Fills `odds` with those of each of the actor's picks. A pick that is no outcome has none.
+pub fn odds_of_picks(setup: &Setup, world: &World, actor: Actor, odds: &mut Vec<Option<u8>>) {
+    let (view, states) = (View { setup, world }, &setup.machine().states);
+    odds.clear();
+    match actor {
+        Actor::Slot(id) if world.slots[id].activity == Activity::Choosing => {
+            let slot = &world.slots[id];
+            let _ = agent::choices::each_choice(view, id, slot, |choice| {
+                odds.push(choice.target.and_then(|to| states[slot.state].odds_of(to)));
+                ControlFlow::Continue(())
+            });
+        }
+        Actor::Outcome(task) => {
+            let from = &states[world.tasks[task].record.state];
+            odds.extend(actions::outcomes::open(view, task).map(|to| from.odds_of(to)));
+        }
+        _ => odds.resize(picks(setup, world, actor) as usize, None),
     }
 }
 

@@ -125,8 +125,7 @@ impl NamedStep {
             Some(slot) => world.slots[slot].state,
             None => world.tasks[self.task?].record.state,
         };
-        let mut outcomes = setup.machine().states[from].outcomes();
-        Some(outcomes.find(|outcome| outcome.0 == to)?.1)
+        setup.machine().states[from].odds_of(to)
     }
 
     /// The pick that takes this step, if it can be taken now.

@@ -72,7 +72,7 @@ impl Detector {
         self.was_unlucky = false;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn begin_step(&mut self, setup: &Setup, world: &World, actor: Actor) {
         self.acting = actor.slot().map(|slot| (slot, world.slots[slot].task));
         self.is_lease_ending = matches!(actor, Actor::Expiry(Timer::Lease(_)));

@@ -95,6 +95,15 @@ pub fn simulate(
     options: Options,
     keep_going: impl Fn(u64) -> bool + Sync,
 ) -> Simulation {
+    run_all(setup, options, &keep_going)
+}
+
+/// Is not generic, so that it is compiled once, and with this crate's optimisation.
+fn run_all(
+    setup: &Setup,
+    options: Options,
+    keep_going: &(dyn Fn(u64) -> bool + Sync),
+) -> Simulation {
     let start = World::new(setup);
     let next_run = AtomicU64::new(0);
     let tallies = Workers::new(options.threads).each(|| {

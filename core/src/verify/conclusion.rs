@@ -40,6 +40,8 @@ pub enum Caveat {
     Outlasting,
     /// A goal stays within reach, and waiting for others can make a healthy agent lose its lease.
     Contended,
+    /// A goal stays within reach, and an action can take a task back before its work is done.
+    Outrun,
 }
 
 impl Conclusion {
@@ -191,6 +193,8 @@ impl Judge<'_> {
             Some(Caveat::Outlasting)
         } else if space.analysis.is_some() && coverage.may_lapse_by_waiting() {
             Some(Caveat::Contended)
+        } else if coverage.has_outrun_work {
+            Some(Caveat::Outrun)
         } else {
             None
         }

@@ -59,6 +59,8 @@ pub struct Coverage {
     /// Whether a lease ran out before any fault, and whether some lease's holder waited for others.
     has_lapsed_without_fault: bool,
     pub has_holder_waited: bool,
+    /// Whether an action, before any fault, took a task from an agent that could not have been done.
+    pub has_outrun_work: bool,
 }
 
 impl Coverage {
@@ -87,6 +89,7 @@ impl Coverage {
             has_late_step: false,
             has_lapsed_without_fault: false,
             has_holder_waited: false,
+            has_outrun_work: false,
         }
     }
 
@@ -100,16 +103,16 @@ impl Coverage {
                 }
             }
             Actor::Expiry(timer) => self.note_expiry(setup, world, timer),
+            Actor::Job(job) => {
+                self.has_outrun_work |= is_faultless(setup, world) && job.outruns_work(setup, world)
+            }
             _ => self.faults.extend(actor.fault().map(|it| it as usize)),
         }
     }
 
     fn note_expiry(&mut self, setup: &Setup, world: &World, timer: Timer) {
         self.expired[TimerKind::of(timer) as usize] = true;
-        let mut budgets = Fault::ALL.iter().zip(world.shared.faults_left);
-        if matches!(timer, Timer::Lease(_))
-            && budgets.all(|(&fault, left)| left == setup.budget_of_steps(fault))
-        {
+        if matches!(timer, Timer::Lease(_)) && is_faultless(setup, world) {
             self.has_lapsed_without_fault = true;
             // A lease that is past its length is no longer charged for waiting.
             self.has_holder_waited |= match timer.attendant(setup, world) {
@@ -190,6 +193,7 @@ impl Coverage {
         self.has_late_step |= other.has_late_step;
         self.has_lapsed_without_fault |= other.has_lapsed_without_fault;
         self.has_holder_waited |= other.has_holder_waited;
+        self.has_outrun_work |= other.has_outrun_work;
         self.refusal |= other.refusal;
         let ours = [&mut self.expired, &mut self.doubtful, &mut self.ruled_out];
         let theirs = [other.expired, other.doubtful, other.ruled_out];
@@ -291,6 +295,11 @@ impl Coverage {
             (could_refuse && !may_have_refused).then_some(Unfired::GateAlwaysMet(id))
         }
     }
+}
+
+fn is_faultless(setup: &Setup, world: &World) -> bool {
+    let mut budgets = Fault::ALL.iter().zip(world.shared.faults_left);
+    budgets.all(|(&fault, left)| left == setup.budget_of_steps(fault))
 }
 
 fn members(kinds: Kinds) -> Vec<TimerKind> {

@@ -7,14 +7,14 @@ use super::coverage::Coverage;
 use super::hash_index::hash;
 use super::memory::reserve;
 use super::moves::Mover;
-use super::packing::Unpacked;
+use super::packing::{Before, Unpacked};
 use super::space::Space;
 use super::state::State;
 use super::stepper::{Findings, Step};
 use super::store::StateNumber;
 use super::symmetry::Canonicaliser;
 use crate::engine::{self, PropertyId};
-use crate::timing::{Charges, Permit, TimerKind};
+use crate::timing::{Charges, TimerKind};
 
 /// All that follows from a run of states, in the order of the states and their moves.
 #[derive(Default)]
@@ -77,7 +77,7 @@ pub enum Reliance {
 impl Reliance {
     fn of(steps: &[Step], next: &State, findings: &Findings) -> Self {
         let is_fault = |step: &Step| engine::is_fault(step.actor);
-        let is_doubtful = |step: &Step| matches!(step.permit, Permit::Doubtful(_));
+        let is_doubtful = |step: &Step| step.doubt.is_some();
         if findings.is_optional || next.ages.is_late || steps.iter().any(is_fault) {
             Self::Never
         } else if steps.iter().any(is_doubtful) {
@@ -94,6 +94,8 @@ pub struct Expander<'a> {
     state: Unpacked,
     mover: Mover<'a>,
     canonicaliser: Canonicaliser<'a>,
+    /// How many successors the last run of states had.
+    latest_successors: usize,
 }
 
 impl<'a> Expander<'a> {
@@ -103,6 +105,7 @@ impl<'a> Expander<'a> {
             state: space.unpacked(),
             mover: space.mover(),
             canonicaliser: space.canonicaliser(),
+            latest_successors: 0,
         }
     }
 
@@ -114,6 +117,10 @@ impl<'a> Expander<'a> {
     pub fn expand(&mut self, first: StateNumber, states: &[u64], bytes_max: usize) -> Expansion {
         let space @ Space { setup, packing, .. } = self.space;
         let mut expansion = Expansion::default();
+        // Growing would copy the successors several times. If there is no room, each asks again.
+        let expected = self.latest_successors + self.latest_successors / 4;
+        let _ = reserve(&mut expansion.words, expected * space.words)
+            .and(reserve(&mut expansion.successors, expected));
         for (state, packed) in (first..).zip(states.chunks_exact(space.words)) {
             packing.unpack(setup, packed, &mut self.state);
             let before = expansion.successors.len();
@@ -130,8 +137,11 @@ impl<'a> Expander<'a> {
                     return ControlFlow::Break(());
                 }
                 let start = expansion.words.len();
-                self.canonicaliser
-                    .pack(next, Some(vector), &mut expansion.words);
+                self.canonicaliser.pack(
+                    next,
+                    Some(Before { vector, packed }),
+                    &mut expansion.words,
+                );
                 expansion.successors.push(Successor {
                     hash: hash(&expansion.words[start..]),
                     reliance: Reliance::of(steps, next, findings),
@@ -158,6 +168,7 @@ impl<'a> Expander<'a> {
                 |&goal| source.ages.is_late || engine::is_reached(setup, &source.world, goal);
             expansion.reached.extend(space.goals.iter().map(is_reached));
         }
+        self.latest_successors = expansion.successors.len();
         expansion
     }
 }

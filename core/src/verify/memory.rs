@@ -67,10 +67,16 @@ impl Budget {
 }
 
 /// Makes room for `more` items, unless the system refuses or would have too little left.
+#[inline(always)]
 pub fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<(), Limit> {
-    if vector.capacity() - vector.len() >= more {
-        return Ok(());
+    match vector.capacity() - vector.len() >= more {
+        true => Ok(()),
+        false => grow(vector, more),
     }
+}
+
+#[cold]
+fn grow<T>(vector: &mut Vec<T>, more: usize) -> Result<(), Limit> {
     let mut outcome = vector.try_reserve(more);
     if vector.capacity() * size_of::<T>() >= LARGE_BYTES {
         let mut probe = Vec::<u8>::new();

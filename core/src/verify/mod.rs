@@ -29,7 +29,7 @@ mod waits;
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 
-use crate::compile::StateId;
+use crate::compile::{StateId, VariableId};
 use crate::engine::{self, PropertyId, Setup, World};
 use crate::model::{Duration, Verdict, define_keywords};
 use crate::replay::Counterexample;
@@ -95,6 +95,8 @@ pub struct Verification {
     pub reduce: Reduce,
     pub timeouts: Timeouts,
     pub symmetry: Symmetry,
+    /// The variables that it cleared where they were dead.
+    pub cleared: Vec<VariableId>,
     /// Whether some move was several steps.
     pub has_transactions: bool,
     /// The longest that it let each kind of timer wait for other agents.
@@ -195,7 +197,8 @@ fn explore(
             })
         });
         let end = end.unwrap_or_else(End::Limit);
-        if !search.coverage.fusion.is_sound() {
+        if !search.is_sound() {
+            assumptions.kept |= space.wrongly_cleared();
             (assumptions.unfused).extend(search.coverage.fusion.unprompted);
             earlier_moves += search.explored.moves;
             continue;
@@ -237,6 +240,7 @@ fn explore(
                 Vec::new()
             },
             unfired: (end == End::Complete).then(|| search.coverage.unfired(setup)),
+            cleared: space.dead.variables(setup),
             symmetry: space.symmetry,
         };
     }

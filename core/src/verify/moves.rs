@@ -8,7 +8,6 @@ use super::state::State;
 use super::stepper::{Findings, Step, Stepper};
 use super::transactions::{self, Transactions};
 use crate::engine::{Actor, Claim, ClaimKind, Footprint, SlotId};
-use crate::timing::Permit;
 
 /// Bounds the recursion, whatever the length of a protocol.
 const PREFIX_STEPS_MAX: usize = 16;
@@ -138,8 +137,8 @@ impl<'a> Mover<'a> {
         for &actor in &self.space.actors {
             for step in self.stepper.steps_of(source, actor) {
                 self.stepper.reset(source, next);
-                self.stepper.take(source, next, step);
-                visit(&[step], next, &self.stepper.findings)?;
+                self.stepper.take(source, next, &step);
+                visit(std::slice::from_ref(&step), next, &self.stepper.findings)?;
             }
         }
         ControlFlow::Continue(())
@@ -155,7 +154,7 @@ impl<'a> Mover<'a> {
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {
         let length = self.path.len();
-        self.stepper.take(source, next, step);
+        self.stepper.take(source, next, &step);
         self.path.push(step);
         let (first_branch, accesses) = (self.branches.len(), self.stepper.findings.accesses);
         let worlds = [&source.world, &next.world];
@@ -196,7 +195,7 @@ impl<'a> Mover<'a> {
             let Some(step) = futile.slots(&next.world).find_map(first_step) else {
                 return;
             };
-            self.stepper.take(source, next, step);
+            self.stepper.take(source, next, &step);
             self.path.push(step);
         }
     }
@@ -219,7 +218,7 @@ impl<'a> Mover<'a> {
         let fused_claim = claim.map(|it| it.kind).filter(|it| !unfused.contains(it));
         let is_prefix = || {
             self.path.len() <= PREFIX_STEPS_MAX
-                && last.permit == Permit::Yes
+                && last.doubt.is_none()
                 && transactions.is_prefix(slot, [source, next], &self.stepper.findings)
         };
         (fused_claim.is_some() || is_prefix()).then_some(Opening { slot, fused_claim })
@@ -233,8 +232,7 @@ impl<'a> Mover<'a> {
                 self.branches.push(step);
             }
         }
-        let is_reliable =
-            |step: &Step| (step.actor, step.permit) == (Actor::Slot(slot), Permit::Yes);
+        let is_reliable = |step: &Step| step.actor == Actor::Slot(slot) && step.doubt.is_none();
         let can_go_on = self.branches.get(first).is_some_and(is_reliable);
         if !can_go_on {
             self.branches.truncate(first);
@@ -257,7 +255,7 @@ impl<'a> Mover<'a> {
                 if self.stepper.try_to_take(source, next, other)
                     && let Some(claim) = self.stepper.steps_of(next, Actor::Slot(*slot)).next()
                 {
-                    self.stepper.take(source, next, claim);
+                    self.stepper.take(source, next, &claim);
                 }
             }
         }

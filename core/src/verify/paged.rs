@@ -36,16 +36,24 @@ impl<T: Copy> Paged<T> {
         self.rows as u64 * (self.width * size_of::<T>()) as u64
     }
 
+    #[inline(always)]
     pub fn push(&mut self, row: &[T], budget: &mut Budget) -> Result<(), Limit> {
-        let page = self.rows >> self.shift;
+        let page = self.rows.wrapping_shr(self.shift);
         if page == self.pages.len() {
-            self.pages.push(budget.allocate(self.width << self.shift)?);
+            self.add_page(budget)?;
         }
         self.pages[page].extend_from_slice(row);
         self.rows += 1;
         Ok(())
     }
 
+    #[cold]
+    fn add_page(&mut self, budget: &mut Budget) -> Result<(), Limit> {
+        self.pages.push(budget.allocate(self.width << self.shift)?);
+        Ok(())
+    }
+
+    #[inline]
     pub fn get(&self, row: usize) -> &[T] {
         &self.pages[row >> self.shift][self.offset(row)..][..self.width]
     }

@@ -13,10 +13,10 @@ use super::state::State;
 use super::stepper::{Findings, Step, Stepper};
 use super::store::{StateNumber, Store};
 use super::symmetry::Canonicaliser;
-use crate::engine::{self, NamedStep, PropertyId};
+use crate::engine::{self, NamedStep, PropertyId, Touched};
 use crate::livelock::wind_down;
 use crate::replay::Counterexample;
-use crate::timing::{Permit, TimedRun, TimerKind};
+use crate::timing::{TimedRun, TimerKind};
 
 const SYMMETRY_IS_SOUND: &str = "a world has every move of the state that stands for it";
 
@@ -127,10 +127,8 @@ impl<'a> Run<'a> {
     /// Leaves out the steps after one that decides the property.
     fn make(&mut self, steps: &[Step], until: Option<PropertyId>) {
         let (source, mut stepper) = (self.state.clone(), Stepper::new(self.space));
-        for &step in steps {
-            if let Permit::Doubtful(kind) = step.permit {
-                self.doubtful.insert(kind);
-            }
+        for step in steps {
+            self.doubtful.extend(step.doubt);
             let (setup, world) = (self.space.setup, &self.state.world);
             self.steps
                 .push(NamedStep::new(setup, world, step.actor, step.pick));
@@ -165,6 +163,7 @@ impl<'a> Run<'a> {
         let made;
         (made, self.places) = found.expect(SYMMETRY_IS_SOUND);
         self.make(&made, None);
+        (space.dead).clear(space.setup, &mut self.state.world, Touched::ALL);
     }
 }
 

@@ -64,7 +64,7 @@ impl<'a> Search<'a> {
     }
 
     /// Searches until it has seen everything, or has an answer for all that is `wanted`. It also
-    /// stops once it finds its fusion of looks unsound.
+    /// stops once it finds itself unsound.
     pub fn run(
         &mut self,
         workers: &Workers,
@@ -76,7 +76,7 @@ impl<'a> Search<'a> {
         let mut level = 0..1;
         loop {
             while !level.is_empty() {
-                if self.has_answered(wanted) || !self.coverage.fusion.is_sound() {
+                if self.has_answered(wanted) || !self.is_sound() {
                     return Ok(End::Answered);
                 }
                 if let Some(limit) = limit_reached(self.progress(level.start)) {
@@ -91,6 +91,11 @@ impl<'a> Search<'a> {
             }
             self.depth += 1;
         }
+    }
+
+    /// Whether its assumptions about fused looks and dead variables have held so far.
+    pub fn is_sound(&self) -> bool {
+        self.coverage.fusion.is_sound() && self.space.wrongly_cleared() == 0
     }
 
     fn has_answered(&self, wanted: &BTreeSet<PropertyId>) -> bool {

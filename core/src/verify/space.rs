@@ -8,7 +8,9 @@ use super::state::State;
 use super::symmetry::{Canonicaliser, Symmetry};
 use super::transactions::Transactions;
 use super::{Options, Reduce};
-use crate::engine::{self, Actor, ClaimKind, PropertyId, Setup, Timer, World};
+use crate::engine::{
+    self, Actor, ClaimKind, DeadVariables, Marks, PropertyId, Setup, Timer, World,
+};
 use crate::timing::{Ages, Analysis, PerKind, Timeouts};
 
 pub struct Space<'a> {
@@ -21,6 +23,7 @@ pub struct Space<'a> {
     /// The length of a state.
     pub words: usize,
     pub symmetry: Symmetry,
+    pub dead: DeadVariables,
     pub actors: Vec<Actor>,
     /// Those of the properties that were asked for which must stay within reach.
     pub goals: Vec<PropertyId>,
@@ -35,13 +38,15 @@ pub struct Assumptions {
     pub waits: PerKind,
     /// No other kind of claim depends on when the agent saw its task.
     pub unfused: BTreeSet<ClaimKind>,
+    /// No other variable is read after it seems dead.
+    pub kept: Marks,
 }
 
 /// Which reductions a search uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reductions {
     None,
-    /// This keeps the length of every run.
+    /// With the clearing of dead variables. Both keep the length of every run.
     Symmetry,
     SymmetryAndTransactions,
 }
@@ -76,6 +81,10 @@ impl<'a> Space<'a> {
             start,
             words: packing.words(),
             symmetry: symmetry.unwrap_or_default(),
+            dead: match reductions {
+                Reductions::None => DeadVariables::default(),
+                _ => DeadVariables::new(setup, assumptions.kept),
+            },
             packing,
             transactions: (reductions == Reductions::SymmetryAndTransactions)
                 .then(|| Transactions::new(setup, &actors, is_timed)),
@@ -94,7 +103,7 @@ impl<'a> Space<'a> {
     }
 
     pub fn canonicaliser(&self) -> Canonicaliser<'_> {
-        Canonicaliser::new(&self.packing, &self.symmetry)
+        Canonicaliser::new(self)
     }
 
     /// Room for a state, which holds the start at first.
@@ -107,6 +116,11 @@ impl<'a> Space<'a> {
         let (mut canonicaliser, mut packed) = (self.canonicaliser(), Vec::new());
         canonicaliser.pack(state, None, &mut packed);
         (packed, canonicaliser.places().to_vec())
+    }
+
+    /// The variables that were read after the search had cleared them, which makes it worthless.
+    pub fn wrongly_cleared(&self) -> Marks {
+        self.start.world.cleared_reads.marks()
     }
 
     /// A rough bound on the elements in all the successors of one state.

@@ -30,7 +30,9 @@ impl State {
     /// Like `clone_from`, for a state whose world differs only in the rows that either has touched.
     pub fn restore(&mut self, source: &Self) {
         self.world.restore(&source.world);
-        self.ages.timers.clone_from(&source.ages.timers);
+        if !(self.ages.timers.is_empty() && source.ages.timers.is_empty()) {
+            self.ages.timers.clone_from(&source.ages.timers);
+        }
         self.ages.is_late = source.ages.is_late;
     }
 }

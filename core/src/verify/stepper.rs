@@ -11,7 +11,8 @@ use crate::timing::{Charges, Effects, Permit, TimerKind};
 pub struct Step {
     pub actor: Actor,
     pub pick: Pick,
-    pub permit: Permit,
+    /// The kind of timeout that it needs, if the durations may rule that out.
+    pub doubt: Option<TimerKind>,
 }
 
 pub struct Stepper<'a> {
@@ -48,19 +49,20 @@ impl<'a> Stepper<'a> {
     }
 
     /// The steps that the actor can take, as far as the timers let it.
+    #[inline(always)]
     pub fn steps_of(&mut self, state: &State, actor: Actor) -> impl Iterator<Item = Step> + use<> {
         let mut picks = engine::picks(self.space.setup, &state.world, actor);
-        let mut permit = Permit::Yes;
+        let mut doubt = None;
         if let Some(analysis) = self.space.analysis.as_ref().filter(|_| picks > 0) {
-            permit = analysis.permit(&state.world, &state.ages, actor);
+            let permit = analysis.permit(&state.world, &state.ages, actor);
             self.findings.coverage.note_permit(permit);
-            picks *= Pick::from(permit.allows());
+            match permit {
+                Permit::Yes => {}
+                Permit::Doubtful(kind) => doubt = Some(kind),
+                Permit::Withheld(..) | Permit::No(_) => picks = 0,
+            }
         }
-        (0..picks).map(move |pick| Step {
-            actor,
-            pick,
-            permit,
-        })
+        (0..picks).map(move |pick| Step { actor, pick, doubt })
     }
 
     /// Makes `next` equal to `source` again. They may differ only in the rows that either has touched.
@@ -73,7 +75,7 @@ impl<'a> Stepper<'a> {
     }
 
     /// Takes the step in `next`, which was last reset to `source`.
-    pub fn take(&mut self, source: &State, next: &mut State, step: Step) {
+    pub fn take(&mut self, source: &State, next: &mut State, step: &Step) {
         let (setup, findings) = (self.space.setup, &mut self.findings);
         let mut before = source;
         if self.steps_taken > 0 && self.space.analysis.is_some() {
@@ -102,14 +104,14 @@ impl<'a> Stepper<'a> {
     /// Resets, and takes steps that are known to be possible from `source`.
     pub fn replay(&mut self, source: &State, next: &mut State, steps: &[Step]) {
         self.reset(source, next);
-        for &step in steps {
+        for step in steps {
             self.take(source, next, step);
         }
     }
 
     /// Takes steps that were possible in another state, and tells whether they all are here.
     pub fn try_to_take(&mut self, source: &State, next: &mut State, steps: &[Step]) -> bool {
-        steps.iter().all(|&step| {
+        steps.iter().all(|step| {
             let is_possible = step.pick < engine::picks(self.space.setup, &next.world, step.actor);
             if is_possible {
                 self.take(source, next, step);

@@ -117,7 +117,10 @@ impl Report<'_> {
         let mut caveats = self.verification.caveats.values();
         let timing = match caveats.len() {
             0 => "",
-            _ if caveats.all(|it| matches!(it, Caveat::Outlasting | Caveat::Contended)) => {
+            _ if caveats.all(|it| {
+                matches!(it, Caveat::Outlasting | Caveat::Contended | Caveat::Outrun)
+            }) =>
+            {
                 ", if the steps can come in an order that the durations may rule out"
             }
             _ => ", if a timeout fires that the durations may rule out",

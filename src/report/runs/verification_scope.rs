@@ -97,10 +97,14 @@ impl Scope<'_> {
             .verification
             .has_transactions
             .then(|| "steps that commute, taken as transactions".to_owned());
+        let variables = &self.setup.machine().variables;
+        let cleared = (self.verification.cleared.iter())
+            .map(|&id| format!("`{}`, where nothing reads it", variables[id].name));
         agents
             .into_iter()
             .chain(slots)
             .chain(tasks)
+            .chain(cleared)
             .chain(transactions)
             .collect()
     }

@@ -387,3 +387,15 @@ fn a_request_can_be_refused_for_what_has_changed_since_the_look() {
     let kept = never_fired(&[("; clear ok", "")]);
     assert!(kept.contains("No request was barred") && kept.contains("No request was refused"));
 }
+
+#[test]
+fn a_pass_says_so_if_an_action_always_outruns_the_work() {
+    let remark = |replacements| {
+        let verified = verify("impatient", replacements, "case.wf");
+        assert_eq!(verified.violated(), [""; 0]);
+        caveat(&verified, "finishes").to_owned()
+    };
+    assert!(remark(&[]).contains("sooner than the work can end"));
+    assert_eq!(remark(&[("wait 1s", "wait 2h; require in working")]), "");
+    assert_eq!(remark(&[("when in working;", "may in working 10%;")]), "");
+}

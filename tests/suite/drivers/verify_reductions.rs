@@ -64,3 +64,36 @@ fn a_shortest_counterexample_may_end_inside_a_transaction() {
     assert_eq!(reduced.findings(), plain.findings());
     assert_eq!(reduced.report["properties"]["finishes"]["shortest"], true);
 }
+
+#[test]
+fn a_variable_is_cleared_only_where_nothing_reads_it() {
+    let source = |more| {
+        format!(
+            "workflow noted {{
+               var author: agent; shared var seen
+               state open initial -> writing
+               state writing active -> merged
+               state merged done
+               action note {{ on entering writing; set author = me }}
+               {more}
+             }}
+             scenario noted {{ workflow noted; tasks chains:1x2; agents 2; sometimes audited: seen }}"
+        )
+    };
+    let [reduced, plain] = with_and_without_reductions(&source(""), "noted");
+    assert!(
+        reduced
+            .lines("reductions")
+            .contains("`author`, where nothing reads it")
+    );
+    assert_eq!(reduced.findings(), plain.findings());
+
+    // The action begins in `writing`, so nothing in the workflow shows that it reads in `merged`.
+    let audit = "action audit {
+                   when in writing; wait 2h; require in merged and author != nobody; set seen
+                 }";
+    let [reduced, plain] = with_and_without_reductions(&source(audit), "noted");
+    assert!(!reduced.lines("reductions").contains("`author`"));
+    assert!(reduced.with_verdict("holds").contains(&"audited"));
+    assert_eq!(reduced.findings(), plain.findings());
+}

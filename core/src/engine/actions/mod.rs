@@ -13,7 +13,7 @@ use super::{
     timers,
 };
 use crate::compile::{Action, ActionId, Effect, TaskId, Transition};
-use crate::model::{ActionTrigger, DurationRange};
+use crate::model::{ActionTrigger, DurationRange, Kind};
 
 /// An action, for one task or for the team, run by one agent or by the system.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -120,6 +120,12 @@ impl Job {
         };
         step(turn, self);
         copy.index.has_changed = view.world.index.has_changed;
+        // To compare a variable with what it was is to read it.
+        for (was, is) in view.world.tasks.iter().zip(copy.tasks.iter()) {
+            if was.cleared != is.cleared {
+                view.world.cleared_reads.note(was.cleared ^ is.cleared);
+            }
+        }
         copy == *view.world
     }
 
@@ -127,6 +133,35 @@ impl Job {
     pub fn is_optional(self, setup: &Setup, world: &World) -> bool {
         matches!(self.definition(setup).trigger, ActionTrigger::May(_))
             && self.stage(setup, world) == 0
+    }
+
+    /// Whether its next stage takes a task from its holder sooner than the work there can end. A
+    /// `for` with no pause after it does not count, since its timer tells a search that much.
+    pub fn outruns_work(self, setup: &Setup, world: &World) -> bool {
+        let (action, stages) = (
+            self.definition(setup),
+            &setup.actions.plans[self.action].stages,
+        );
+        let Some((task, record)) = self.task.map(|task| (task, world.tasks[task].record)) else {
+            return false;
+        };
+        let next = &action.effects[stages[usize::from(self.stage(setup, world))].clone()];
+        let takes_task = |it: &Effect| matches!(it, Effect::Move(_) | Effect::Restart(_));
+        let waits = action.effects().filter_map(|effect| match effect {
+            Effect::Wait(length) => Some(length.longest.millis),
+            _ => None,
+        });
+        let delay = action.delay().iter().map(|it| it.millis);
+        let steps = stages
+            .iter()
+            .map(|_| setup.scenario.timing.step.longest.millis);
+        matches!(action.trigger, ActionTrigger::When(_))
+            && (action.delay().is_empty() || stages.len() > 1)
+            && record.owner.is_some()
+            && setup.machine().states[record.state].kind == Kind::Active
+            && next.iter().any(|effect| takes_task(&effect.value))
+            && waits.chain(delay).chain(steps).sum::<u64>()
+                < setup.work(task, record.state).shortest.millis
     }
 
     /// The lock that its next stage needs, if somebody holds that.

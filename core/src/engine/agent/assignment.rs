@@ -9,6 +9,7 @@ use crate::engine::{Turn, View};
 use crate::model::Delivery;
 
 /// Whether an agent of the role could be given any more. A lead cannot see that one is down.
+#[inline(never)]
 pub fn has_room_in(view: View, role: RoleId) -> bool {
     view.setup.team.members[role]
         .iter()

@@ -50,7 +50,33 @@ pub fn nth(view: View, id: SlotId, slot: &Slot, pick: Pick) -> Option<Choice> {
 }
 
 /// Counts the choices until there are `limit`, and gives the last one that it counted.
+#[inline(always)]
 pub fn count_up_to(view: View, id: SlotId, slot: &Slot, limit: Pick) -> (Pick, Option<Choice>) {
+    let Some(target) = only_target(view, id, slot) else {
+        return count_one_by_one(view, id, slot, limit);
+    };
+    debug_assert_eq!(all(view, id, slot), [Choice::of_state(target)]);
+    (1, Some(Choice::of_state(target)))
+}
+
+/// The commonest case, in which the plan has one move and nothing stands in its way.
+fn only_target(view: View, id: SlotId, slot: &Slot) -> Option<StateId> {
+    if !view.setup.states[slot.state].follows_plan
+        || view.record(slot.task).state != slot.state
+        || view.has_open_children(slot.task)
+    {
+        return None;
+    }
+    let [planned] = plan(view, id, slot).moves.as_slice() else {
+        return None;
+    };
+    let (_, target) = planned.request?;
+    let is_own = planned.role == view.setup.team.slots[id].role && planned.assignee.is_none();
+    (is_own && offers::has_room(view, target)).then_some(target)
+}
+
+#[inline(never)]
+fn count_one_by_one(view: View, id: SlotId, slot: &Slot, limit: Pick) -> (Pick, Option<Choice>) {
     let (mut count, mut last) = (0, None);
     let _ = each_choice(view, id, slot, |choice| {
         (count, last) = (count + 1, Some(choice));
@@ -74,7 +100,7 @@ pub fn all(view: View, id: SlotId, slot: &Slot) -> Vec<Choice> {
 
 /// Visits the choices in the order of their picks, until `visit` breaks off.
 #[inline]
-fn each_choice(
+pub fn each_choice(
     view: View,
     id: SlotId,
     slot: &Slot,

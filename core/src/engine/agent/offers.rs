@@ -9,6 +9,7 @@ use crate::engine::store::rules::{Rules, Store};
 use crate::engine::world::Slot;
 use crate::engine::world::task_set::TaskSet;
 use crate::engine::{GroupId, Pick, Setup, SlotId, World};
+use crate::table::Id;
 
 /// One slot's view of the list of ready work. Its picks number the tasks on that list.
 pub struct Offers<'a> {
@@ -135,13 +136,15 @@ impl<'a> Offers<'a> {
     }
 
     fn filtered(&self) -> impl Iterator<Item = TaskId> {
-        let mut tasks = Vec::new();
-        for queue in self.queues() {
-            tasks.extend(queue.members());
-        }
-        tasks.sort_unstable();
-        tasks.dedup();
-        tasks.into_iter().filter(|&task| self.can_go_on_with(task))
+        let first_from = |start| {
+            let mut first: Option<TaskId> = None;
+            for task in self.queues().filter_map(|queue| queue.first_from(start)) {
+                first = Some(first.map_or(task, |first| first.min(task)));
+            }
+            first
+        };
+        let tasks = std::iter::successors(first_from(0), move |task| first_from(task.index() + 1));
+        tasks.filter(|&task| self.can_go_on_with(task))
     }
 
     fn can_go_on_with(&self, task: TaskId) -> bool {
@@ -215,15 +218,12 @@ pub fn plan_on_offer(view: View, task: TaskId) -> Option<PlanId> {
         None => !record.is_absent && setup.rules.ready(&view, task),
         Some(_) => setup.routes.need_others_evidence,
     };
-    offered.then(|| {
-        let holder = record.owner.map(|owner| setup.team.agents[owner].role);
-        setup.routes.find(
-            setup.tasks[task].class,
-            record.state,
-            holder,
-            (record.evidence, record.values),
-        )
-    })
+    if !offered {
+        return None;
+    }
+    let holder = record.owner.map(|owner| setup.team.agents[owner].role);
+    let (class, facts) = (setup.tasks[task].class, (record.evidence, record.values));
+    Some(setup.routes.find(class, record.state, holder, facts))
 }
 
 #[inline]
@@ -238,16 +238,15 @@ pub fn has_room(view: View, state: StateId) -> bool {
 /// A group's queues, without those that lead into a full state or to a full role.
 #[inline]
 fn open_queues<'a>(view: View<'a>, group: GroupId) -> impl Iterator<Item = &'a TaskSet> {
-    let routes = &view.setup.routes;
-    let is_open = move |&&queue: &&_| {
-        let Queue {
-            limited, assignee, ..
-        } = routes.queues[queue];
-        limited.is_none_or(|state| has_room(view, state))
-            && assignee.is_none_or(|role| assignment::has_room_in(view, role))
-    };
-    let open = routes.group_queues[group].iter().filter(is_open);
+    let queues = view.setup.routes.group_queues[group].iter();
+    let open = queues.filter(move |&&queue| is_open(view, &view.setup.routes.queues[queue]));
     open.map(move |&queue| &view.world.index.queues[queue])
+}
+
+#[inline(always)]
+fn is_open(view: View, queue: &Queue) -> bool {
+    (queue.limited).is_none_or(|state| has_room(view, state))
+        && (queue.assignee).is_none_or(|role| assignment::has_room_in(view, role))
 }
 
 impl World {

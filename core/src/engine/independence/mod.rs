@@ -15,7 +15,7 @@ use super::setup::program::action_locks;
 use super::store::locks;
 use super::{
     Abort, Activity, AnyRules, Cell, Event, Instruction, Observer, Operation, Setup, Shared, Slot,
-    SlotId, Task, Timer, Touched, View, World,
+    SlotId, Timer, Touched, View, World,
 };
 use crate::compile::{Atom, Effect};
 use crate::model::{Keyword, Scope};
@@ -248,12 +248,9 @@ fn changes_only_slot_and_locks(id: SlotId, before: &World, after: &World) -> boo
         shared,
         copies: _,
         index: _,
+        cleared_reads: _,
     } = after;
-    let but_for_lock = |_, was: &Task, is: &Task| {
-        let lock = was.lock;
-        *was == Task { lock, ..*is }
-    };
-    tasks.agrees_with(&before.tasks, but_for_lock)
+    tasks.agrees_with(&before.tasks, |_, was, is| was.equals_but_for_lock(is))
         && slots.agrees_with(&before.slots, |row, was, is| row == id || was == is)
         && (unlocked(*shared), shared.faults_left)
             == (unlocked(before.shared), before.shared.faults_left)

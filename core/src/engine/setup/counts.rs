@@ -1,19 +1,26 @@
 //! The tests whose sets of tasks the world's index keeps, so that no step looks at every task.
 
-use crate::compile::{Atom, CountId, Effect, Machine, Scenario, Test, VariableId};
+use std::sync::OnceLock;
+
+use crate::compile::{Atom, CountId, Effect, Machine, Scenario, StateId, Test, VariableId};
 use crate::engine::evaluate;
 use crate::table::Table;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Counts {
     /// A task is in a test's set unless its own record and blockers make the test false.
     pub tests: Table<CountId, Test>,
+    /// Filled when first asked for, since a large machine has many states that no task enters.
+    by_state: Table<StateId, OnceLock<Table<CountId, Option<bool>>>>,
 }
 
 impl Counts {
     /// Indexes each `count` in the scenario that asks only about the task that it counts.
     pub fn new(scenario: &mut Scenario) -> Self {
-        let mut counts = Self::default();
+        let mut counts = Self {
+            tests: Table::default(),
+            by_state: scenario.machine.states.map(|_| OnceLock::new()),
+        };
         let Machine {
             variables,
             gates,
@@ -44,6 +51,11 @@ impl Counts {
     pub fn add(&mut self, test: &Test) -> CountId {
         let known = self.tests.find(|known| known == test);
         known.unwrap_or_else(|| self.tests.push(test.clone()))
+    }
+
+    /// The result of each test for a task in this state, if the state alone decides it.
+    pub fn decided_by(&self, state: StateId) -> &Table<CountId, Option<bool>> {
+        self.by_state[state].get_or_init(|| self.tests.map(|test| test.truth_in(state)))
     }
 
     fn index(&mut self, test: &mut Test, is_of_task: &dyn Fn(VariableId) -> bool) {

@@ -70,6 +70,9 @@ pub struct Setup {
 pub struct StateSetup {
     pub holds_back: bool,
     pub finished: bool,
+    /// A planned request from here is one choice as it stands: no outcome replaces it, no gate or
+    /// affinity holds it back, and the rules can settle it in only one way.
+    pub follows_plan: bool,
 }
 
 impl Setup {
@@ -87,7 +90,8 @@ impl Setup {
 
         let team = Team::new(&scenario, &rules);
         let gates = Gates::new(machine);
-        let variables = Variables::new(machine, team.agents.len())?;
+        let abstraction = Abstraction::without_agents(machine);
+        let variables = Variables::new(machine, team.agents.len(), &abstraction.tracked)?;
         let (classes, class_of) = classify(&scenario);
         let leases = scenario.protocol.lease.is_some();
         let search = Search {
@@ -98,7 +102,7 @@ impl Setup {
             duties: &teamwork.duties,
             leases,
             variables: &variables,
-            abstraction: Abstraction::without_agents(machine),
+            abstraction,
         };
         let routes = search.routes(classes).ok_or(TooLarge::Situations)?;
 
@@ -108,22 +112,29 @@ impl Setup {
             &class_of,
             variables.first(machine, VariableHolder::Task),
         );
+        let has_outcomes = machine.states.iter().any(|state| state.has_outcomes());
+        let looks_at_gates = has_outcomes || gates.has_conditions;
+        let is_plain = matches!(rules, AnyRules::Strict(_)) && !has_affinities(&teamwork);
         let states = machine.states.entries().map(|(id, state)| StateSetup {
             holds_back: rules.holds_back(machine, id),
             finished: state.kind.is_finished(),
+            follows_plan: is_plain
+                && !state.has_outcomes()
+                && !(looks_at_gates && gates.may_bar_a_move_from(machine, id)),
         });
+        let states = states.collect();
         let has_locks = program.all_stages().any(|stage| !stage.locks.is_empty());
         Ok(Self {
             actions: Actions::new(machine, &mut counts)?,
             counts,
             variables,
             agents_stray: scenario.routes == Some(Routing::Any),
-            has_outcomes: machine.states.iter().any(|state| state.has_outcomes()),
+            has_outcomes,
             filters_offers: gates.has_conditions || filters_offers(&team, &teamwork, &program),
             has_messages: program.sends_messages() || !scenario.protocol.wake.by_polling,
             has_locks,
             edges: Edges::new(&scenario.graph),
-            states: states.collect(),
+            states,
             distinctions: distinctions(&scenario),
             claims_max: team
                 .agents
@@ -285,11 +296,11 @@ impl Setup {
     }
 }
 
+fn has_affinities(teamwork: &Teamwork) -> bool {
+    (teamwork.cells.iter()).any(|cell| matches!(cell, NamedCell::Affinity(..)))
+}
+
 fn filters_offers(team: &Team, teamwork: &Teamwork, program: &Program) -> bool {
-    let has_affinities = teamwork
-        .cells
-        .iter()
-        .any(|cell| matches!(cell, NamedCell::Affinity(..)));
     let leads_with_many_slots = team
         .slots
         .iter()
@@ -297,7 +308,7 @@ fn filters_offers(team: &Team, teamwork: &Teamwork, program: &Program) -> bool {
     let is_choosy = !program.assign_writes()
         || leads_with_many_slots
         || !team.groups.iter().all(Group::can_do_all);
-    has_affinities || teamwork.assigns && is_choosy
+    has_affinities(teamwork) || teamwork.assigns && is_choosy
 }
 
 fn distinctions(scenario: &Scenario) -> Vec<BTreeSet<TaskId>> {

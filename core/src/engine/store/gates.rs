@@ -73,6 +73,16 @@ impl Gates {
         first_unmet(index, machine, attempt, &passes)
     }
 
+    /// Whether a gate can stand in the way of any exit from the state, or of a claim within it.
+    pub fn may_bar_a_move_from(&self, machine: &Machine, state: StateId) -> bool {
+        self.index.is_some() && {
+            let free = self.sufficient[state]
+                .iter()
+                .filter(|it| it.1 == EvidenceSet::default());
+            !machine.phases.is_empty() || free.count() <= machine.states[state].exits.len()
+        }
+    }
+
     /// Whether the task can move there as it is, whoever asks. If not, `barring_now` has to tell.
     pub fn is_ungated(&self, view: View, task: TaskId, to: StateId) -> bool {
         let record = view.record(task);

@@ -137,7 +137,9 @@ impl World {
             shift(&mut self.index.half_written, sign(after.half_written));
         }
         self.update_due(id, before.message.to);
-        self.recount_record(setup, id, before.record, after.record);
+        if after.record != before.record {
+            self.recount_record(setup, id, before.record, after.record);
+        }
     }
 
     /// Gives the record that it replaces. Steps go through `store::write`, which emits the event.
@@ -302,11 +304,23 @@ impl World {
     /// Puts a task in the right sets, after a change to its record, its blockers or its children.
     #[inline]
     fn reclassify(&mut self, setup: &Setup, task: TaskId) {
-        for (id, test) in setup.counts.tests.entries() {
-            let passes = evaluate::may_pass(View { setup, world: self }, test, task);
-            self.index.passing[id].set(task, passes);
+        if !setup.counts.tests.is_empty() {
+            self.update_passing(setup, task);
         }
         self.update_offers(setup, task);
+    }
+
+    fn update_passing(&mut self, setup: &Setup, task: TaskId) {
+        let Record {
+            state, is_absent, ..
+        } = self.tasks[task].record;
+        for (id, decided) in setup.counts.decided_by(state).entries() {
+            let view = View { setup, world: self };
+            let passes = !is_absent
+                && decided
+                    .unwrap_or_else(|| evaluate::may_pass(view, &setup.counts.tests[id], task));
+            self.index.passing[id].set(task, passes);
+        }
     }
 
     fn update_offers(&mut self, setup: &Setup, task: TaskId) {
@@ -364,7 +378,7 @@ impl Index {
     }
 
     /// Undoes the changes to the lists of slots. The rest of the index follows from the tasks
-    /// alone, so this is all that there is to restore after a step that touched no task.
+    /// alone, so this is all that there is to restore after a step that changed at most their locks.
     #[inline]
     pub(in crate::engine) fn restore_links(&mut self, source: &Self) {
         if self.next_slot.restore(&source.next_slot) {

@@ -7,6 +7,7 @@ pub mod tracked;
 pub mod values;
 
 use crate::compile::{ActionId, StateId, TaskId};
+use crate::engine::dead_variables::{ClearedReads, Marks};
 use crate::engine::setup::program::{Operation, Registers};
 use crate::engine::setup::team::{AgentId, SlotId};
 use crate::engine::setup::teamwork::CellId;
@@ -35,6 +36,7 @@ pub struct World {
     pub copies: Tracked<usize, Record>,
     /// Follows from the other fields.
     pub index: Index,
+    pub cleared_reads: ClearedReads,
 }
 
 /// What the store says about a task.
@@ -59,6 +61,8 @@ pub struct Task {
     /// Only the properties read these two.
     pub ever_finished: bool,
     pub ever_completed: bool,
+    /// The variables that a search has cleared as dead, and that have not been set since.
+    pub cleared: Marks,
 }
 
 /// The message that assigns a task. A mailbox is the messages to one agent, so it holds no more
@@ -267,6 +271,7 @@ impl World {
             },
             copies: Table::from_iter(vec![Record::default(); copies]).into(),
             index: Index::default(),
+            cleared_reads: ClearedReads::default(),
         };
         world.rebuild_index(setup);
         world
@@ -283,7 +288,7 @@ impl World {
         self.cells.restore(&source.cells);
         self.copies.restore(&source.copies);
         self.shared = source.shared;
-        if self.tasks.restore(&source.tasks) {
+        if (self.tasks).restore_noting(&source.tasks, |is, was| !is.equals_but_for_lock(was)) {
             self.index.clone_from(&source.index);
         } else {
             self.index.restore_links(&source.index);
@@ -364,6 +369,17 @@ impl World {
     }
 }
 
+impl Task {
+    #[inline]
+    pub fn equals_but_for_lock(&self, other: &Self) -> bool {
+        *self
+            == Self {
+                lock: self.lock,
+                ..*other
+            }
+    }
+}
+
 impl Record {
     /// Whether an agent holds the task in its state, and did not hold it there before.
     #[inline]
@@ -419,6 +435,7 @@ impl Clone for World {
             shared: self.shared,
             copies: self.copies.clone(),
             index: self.index.clone(),
+            cleared_reads: self.cleared_reads.clone(),
         }
     }
 

@@ -32,17 +32,19 @@ impl TaskSet {
     }
 
     pub fn members(&self) -> impl Iterator<Item = TaskId> {
-        // The first task of the present block, and the members there that are still to come.
-        let (mut start, mut rest) = (0, 0);
-        (0..self.len()).map(move |rank| {
-            if rest == 0 {
-                let block = self.nth(rank).index() / BLOCK;
-                (start, rest) = (block * BLOCK, self.blocks[block].members);
-            }
-            let task = TaskId::from_index(start + rest.trailing_zeros() as usize);
-            rest &= rest - 1;
-            task
-        })
+        std::iter::successors(self.first_from(0), |task| self.first_from(task.index() + 1))
+    }
+
+    /// The first member whose index is at least `start`.
+    #[inline]
+    pub fn first_from(&self, start: usize) -> Option<TaskId> {
+        let near = self.blocks.get(start / BLOCK)?.members >> (start % BLOCK);
+        if near != 0 {
+            return Some(TaskId::from_index(start + near.trailing_zeros() as usize));
+        }
+        let is_last_block = start / BLOCK + 1 == self.blocks.len();
+        let rank = (!is_last_block).then(|| self.rank(TaskId::from_index(start)))?;
+        (rank < self.len).then(|| self.nth(rank))
     }
 
     pub fn contains(&self, task: TaskId) -> bool {

@@ -86,14 +86,24 @@ impl<I: Id, T: Copy> Tracked<I, T> {
     /// and tells whether there were any.
     #[inline(always)]
     pub fn restore(&mut self, source: &Self) -> bool {
+        self.restore_noting(source, |_, _| true)
+    }
+
+    /// The same, and tells whether some row and its original pass the test.
+    #[inline(always)]
+    pub fn restore_noting(&mut self, source: &Self, test: impl Fn(&T, &T) -> bool) -> bool {
         let touched = self.touched.with(source.touched);
         if touched == Touched::NONE {
             return false;
         }
         let (rows, originals) = (self.table.rows_mut(), source.table.rows());
-        touched.each(rows.len(), |row| rows[row] = originals[row]);
+        let mut has_passed = false;
+        touched.each(rows.len(), |row| {
+            has_passed |= test(&rows[row], &originals[row]);
+            rows[row] = originals[row];
+        });
         self.forget_touches();
-        true
+        has_passed
     }
 
     #[inline]

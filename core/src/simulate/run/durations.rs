@@ -30,7 +30,8 @@ impl Runner<'_> {
     #[inline]
     fn end_of_work(&mut self, slot: SlotId, range: DurationRange) -> Time {
         let (task, now) = (self.world.slots[slot].task, self.observer.now);
-        let work = self.carried_work.remove(&task).unwrap_or_else(|| {
+        let carried = (!self.carried_work.is_empty()).then(|| self.carried_work.remove(&task));
+        let work = carried.flatten().unwrap_or_else(|| {
             let work = self
                 .observer
                 .shares

@@ -1,7 +1,7 @@
 //! Takes the steps of actions and outcomes when they are due, and lets agents stray.
 
 use super::Runner;
-use crate::engine::{self, Activity, Actor, AgentId, NamedStep, Pick, SlotId, Timer};
+use crate::engine::{self, Activity, Actor, AgentId, Pick, SlotId, Timer};
 use crate::simulate::STRAY_PERCENT;
 use crate::simulate::event_queue::Time;
 
@@ -34,41 +34,46 @@ impl Runner<'_> {
         }
         self.agenda.remove(actor);
         self.own_steps += 1;
-        let pick = self.pick_by_odds(actor, engine::picks(setup, &self.world, actor));
+        let pick = self.pick_by_odds(actor);
         self.step(actor, pick);
         while let Some(agent) = self.observer.restarted.pop() {
             self.start_afresh(agent);
         }
     }
 
-    /// Picks that are no outcomes are equally likely.
     #[inline(never)]
-    pub(super) fn pick_by_odds(&mut self, actor: Actor, picks: Pick) -> Pick {
-        let (setup, world) = (self.setup, &self.world);
-        let odds = |pick| NamedStep::new(setup, world, actor, pick).odds(setup, world);
-        let weights: Vec<u64> = (0..picks)
-            .map(|pick| odds(pick).unwrap_or(1).into())
-            .collect();
-        let (drawn, mut sum) = (self.random.below(weights.iter().sum()), 0);
-        let is_drawn = |weight: &u64| {
+    pub(super) fn choose_by_odds(&mut self, slot: SlotId) -> Pick {
+        self.pick_by_odds(Actor::Slot(slot))
+    }
+
+    /// Picks that are no outcomes are equally likely.
+    fn pick_by_odds(&mut self, actor: Actor) -> Pick {
+        engine::odds_of_picks(self.setup, &self.world, actor, &mut self.odds);
+        let mut weights = self.odds.iter().map(|odds| u64::from(odds.unwrap_or(1)));
+        let (drawn, mut sum) = (self.random.below(weights.clone().sum()), 0);
+        let is_drawn = |weight: u64| {
             sum += weight;
             drawn < sum
         };
-        weights.iter().position(is_drawn).unwrap_or(0) as Pick
+        weights.position(is_drawn).unwrap_or(0) as Pick
     }
 
-    /// Decides whether the slot strays in place of its own step, and how.
+    /// Lets the slot stray in place of its own step, if chance will have it, and tells whether it did.
     #[inline(never)]
-    pub(super) fn stray_by_chance(&mut self, slot: SlotId) -> Option<Pick> {
+    pub(super) fn stray_by_chance(&mut self, slot: SlotId) -> bool {
         let (actor, state) = (Actor::Stray(slot), self.world.slots[slot]);
         let has_choice = state.activity == Activity::Looking
             || state.activity == Activity::Choosing && state.holds;
         self.observer.counts.choices += u64::from(has_choice);
         if !has_choice || self.random.below(100) >= STRAY_PERCENT {
-            return None;
+            return false;
         }
         let picks = engine::picks(self.setup, &self.world, actor);
-        (picks > 0).then(|| self.random.below(picks.into()) as Pick)
+        if picks > 0 {
+            let pick = self.random.below(picks.into()) as Pick;
+            self.step(actor, pick);
+        }
+        picks > 0
     }
 
     /// The strays that could still bring about a goal, when the shortest routes have not.

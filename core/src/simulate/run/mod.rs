@@ -80,6 +80,8 @@ pub struct Runner<'a> {
     work: Table<SlotId, Range<Time>>,
     /// What is left of the periods of work that the end of a time box cut short.
     carried_work: BTreeMap<TaskId, u64>,
+    /// Room to work in.
+    odds: Vec<Option<u8>>,
     steps: u64,
     /// The steps that were not faults or timeouts. Faults are planned by this count.
     own_steps: u64,
@@ -122,6 +124,7 @@ impl<'a> Runner<'a> {
             has_polled: setup.team.slots.map(|_| false),
             work: setup.team.slots.map(|_| 0..0),
             carried_work: BTreeMap::new(),
+            odds: Vec::new(),
             steps: 0,
             own_steps: 0,
             record: None,
@@ -296,9 +299,9 @@ impl<'a> Runner<'a> {
     /// Deals with the slot at the head of the queue.
     #[inline]
     fn give_turn(&mut self, slot: SlotId) {
-        let (setup, now, actor) = (self.setup, self.observer.now, Actor::Slot(slot));
-        let mut picks = engine::picks(setup, &self.world, actor);
-        if self.has_timers && !self.timers.have_passed(setup, &self.world, actor, now) {
+        let (setup, now) = (self.setup, self.observer.now);
+        let mut picks = engine::picks(setup, &self.world, Actor::Slot(slot));
+        if self.has_timers && self.awaits_timeout(slot) {
             picks = 0;
         }
         if picks > 0
@@ -330,13 +333,9 @@ impl<'a> Runner<'a> {
     fn take_own_step(&mut self, slot: SlotId, picks: Pick) {
         let (task, activity) = (self.world.slots[slot].task, self.world.slots[slot].activity);
         self.own_steps += 1;
-        if self.setup.agents_stray
-            && let Some(pick) = self.stray_by_chance(slot)
-        {
-            self.step(Actor::Stray(slot), pick);
-        } else {
+        if !(self.setup.agents_stray && self.stray_by_chance(slot)) {
             let pick = self.pick(slot, picks);
-            self.step(Actor::Slot(slot), pick);
+            self.step_of_slot(slot, pick);
         }
         let time = self.time_of_next_step(slot);
         self.queue.replace_next(time, slot);
@@ -364,32 +363,54 @@ impl<'a> Runner<'a> {
                 return offers().first();
             }
         } else if picks > 1 && self.setup.has_outcomes {
-            return self.pick_by_odds(Actor::Slot(slot), picks);
+            return self.choose_by_odds(slot);
         }
         self.random.below(picks.into()) as Pick
     }
 
+    /// Nearly every step is one of these. No call here is handed an [`Actor`], which would put it in
+    /// memory and keep the compiler from leaving out the code for all other actors.
     #[inline(always)]
-    fn step(&mut self, actor: Actor, pick: Pick) {
-        if self.record.is_some() {
-            self.record_step(actor, pick);
+    fn step_of_slot(&mut self, slot: SlotId, pick: Pick) {
+        if self.has_timers || self.record.is_some() {
+            self.watched_step_of_slot(slot, pick);
+        } else {
+            self.bare_step(Actor::Slot(slot), pick);
         }
-        self.steps += 1;
-        self.observer
-            .livelock
-            .begin_step(self.setup, &self.world, actor);
-        engine::step(self.setup, &mut self.world, actor, pick, &mut self.observer);
+    }
+
+    #[inline(never)]
+    fn watched_step_of_slot(&mut self, slot: SlotId, pick: Pick) {
+        self.step(Actor::Slot(slot), pick);
+    }
+
+    #[inline(never)]
+    fn step(&mut self, actor: Actor, pick: Pick) {
+        if let Some(record) = &mut self.record {
+            let step = NamedStep::new(self.setup, &self.world, actor, pick);
+            record.push((self.observer.now, step));
+        }
+        self.bare_step(actor, pick);
         if self.has_timers {
             self.start_timers(actor);
         }
     }
 
-    #[cold]
-    fn record_step(&mut self, actor: Actor, pick: Pick) {
-        let step = NamedStep::new(self.setup, &self.world, actor, pick);
-        if let Some(record) = &mut self.record {
-            record.push((self.observer.now, step));
-        }
+    #[inline(always)]
+    fn bare_step(&mut self, actor: Actor, pick: Pick) {
+        self.steps += 1;
+        (self.observer.livelock).begin_step(self.setup, &self.world, actor);
+        engine::step(self.setup, &mut self.world, actor, pick, &mut self.observer);
+    }
+
+    #[inline(never)]
+    fn awaits_timeout(&self, slot: SlotId) -> bool {
+        !(self.timers).have_passed(
+            self.setup,
+            &self.world,
+            Actor::Slot(slot),
+            self.observer.now,
+        )
     }
 
     /// Plans the next step of a slot whose activity has changed out of its turn.
@@ -424,11 +445,9 @@ impl<'a> Runner<'a> {
 
     /// A slot that could go on and has not been woken. There must never be one.
     fn left_waiting(&self) -> Option<SlotId> {
-        let (setup, world, now) = (self.setup, &self.world, self.observer.now);
         self.blocked.slots().find(|&slot| {
-            let actor = Actor::Slot(slot);
-            engine::picks(setup, world, actor) > 0
-                && self.timers.have_passed(setup, world, actor, now)
+            engine::picks(self.setup, &self.world, Actor::Slot(slot)) > 0
+                && !self.awaits_timeout(slot)
         })
     }
 

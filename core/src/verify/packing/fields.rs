@@ -55,6 +55,7 @@ pub struct Widths {
     system_lock: Width,
     action: Width,
     action_stage: Width,
+    cleared: Width,
     /// Of a task, of the store and of an agent.
     variables: [Layout; 3],
     /// For a task and for the team.
@@ -103,6 +104,7 @@ impl Widths {
             system_lock: Width::FLAG.only_if(stages > 0),
             action: Width::up_to(actions.plans.len()),
             action_stage: Width::up_to(stages),
+            cleared: Width::of_bits(variables.marks.iter().filter(|&&it| it != 0).count()),
             variables: [&variables.of_task, &variables.of_store, &variables.of_agent]
                 .map(Layout::clone),
             stages: [&actions.task_stages, &actions.team_stages].map(Layout::clone),
@@ -124,6 +126,7 @@ pub fn visit(world: &mut World, widths: &Widths, visitor: &mut impl Visitor) {
         shared,
         copies,
         index: _,
+        cleared_reads: _,
     } = world;
     visitor.table(Per::Task, tasks.parts_mut(), |row, visitor| {
         visit_task(row, widths, visitor);
@@ -166,6 +169,7 @@ fn visit_task(task: &mut Task, widths: &Widths, visitor: &mut impl Visitor) {
         ever_created,
         ever_finished,
         ever_completed,
+        cleared,
     } = task;
     visit_record(record, widths, visitor);
     visit_lock(lock, [widths.task_lock, widths.system_lock], visitor);
@@ -175,6 +179,7 @@ fn visit_task(task: &mut Task, widths: &Widths, visitor: &mut impl Visitor) {
     visitor.plain(ever_created, widths.created);
     visitor.plain(ever_finished, Width::FLAG);
     visitor.plain(ever_completed, Width::FLAG);
+    visitor.plain(cleared, widths.cleared);
 }
 
 #[inline(always)]

@@ -45,6 +45,15 @@ pub struct BitOffset {
     pub mask: u64,
 }
 
+/// What lies at one bit of a packed world.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Owner {
+    pub element: u32,
+    pub section: u16,
+    /// As far as [`Touched`](crate::engine::Touched) tells rows apart.
+    pub row: u8,
+}
+
 /// A field that holds zero for none, or one more than an id.
 #[derive(Clone, Copy, Debug)]
 pub struct IdField {
@@ -79,6 +88,25 @@ impl Layout {
             BitOffset { word, shift, mask }
         };
         self.elements.iter().map(bit_offset).collect()
+    }
+
+    /// Has an entry for each bit of a packed world.
+    pub fn owners(&self, offsets: &[BitOffset]) -> Vec<Owner> {
+        let mut owners = Vec::new();
+        for (number, section) in (0..).zip(&self.sections) {
+            for element in section.elements.clone() {
+                let BitOffset { word, shift, mask } = offsets[element];
+                let row = (element - section.elements.start) / section.row_length;
+                let owner = Owner {
+                    element: element as u32,
+                    section: number,
+                    row: (row % 64) as u8,
+                };
+                let end = word as usize * WORD as usize + (shift + mask.count_ones()) as usize;
+                owners.resize(end.max(owners.len()), owner);
+            }
+        }
+        owners
     }
 
     fn open_element(&mut self) {

@@ -11,19 +11,21 @@ mod vector;
 mod width;
 
 use super::state::State;
-use crate::engine::Setup;
+use crate::engine::{Setup, Touched};
 use crate::timing::Analysis;
 use ages::AgeTables;
 use fields::{Visitor, Widths};
 pub use layout::Per;
-use layout::{BitOffset, Layout};
-use vector::{Reader, Writer};
+use layout::{BitOffset, Layout, Owner};
+use vector::{PackedElements, Reader, Writer};
+use width::WORD;
 
 #[derive(Debug)]
 pub struct Packing {
     fields: Fields,
     layout: Layout,
     bit_offsets: Vec<BitOffset>,
+    owners: Vec<Owner>,
     /// The element that stands for each agent, and for each task.
     targets: [Vec<usize>; 2],
     /// For such an element, what a field holds to name its agent or task.
@@ -51,7 +53,16 @@ pub struct Unpacked {
     pub vector: Vec<u64>,
     /// A copy of the world, for the caller to take steps in.
     pub scratch: State,
-    earlier_vector: Vec<u64>,
+    packed: Vec<u64>,
+    /// Room to work in, with an entry for each section.
+    changed: Vec<Touched>,
+}
+
+/// The two forms that a state had before any of its rows was touched.
+#[derive(Clone, Copy)]
+pub struct Before<'a> {
+    pub vector: &'a [u64],
+    pub packed: &'a [u64],
 }
 
 impl Fields {
@@ -89,9 +100,11 @@ impl Packing {
         for (&element, name) in targets.iter().flat_map(|elements| elements.iter().zip(1..)) {
             names[element] = name;
         }
+        let bit_offsets = layout.bit_offsets();
         Self {
             fields,
-            bit_offsets: layout.bit_offsets(),
+            owners: layout.owners(&bit_offsets),
+            bit_offsets,
             layout,
             targets,
             names,
@@ -105,9 +118,7 @@ impl Packing {
 
     /// The length of every packed world.
     pub fn words(&self) -> usize {
-        self.bit_offsets
-            .last()
-            .map_or(0, |bit_offset| bit_offset.word as usize + 1)
+        (self.bit_offsets.last()).map_or(0, |offset| offset.word as usize + 1)
     }
 
     /// The elements of one task, agent, slot or pair, in every table that has a row for it.
@@ -120,11 +131,14 @@ impl Packing {
     pub fn unpacked(&self, state: &State) -> Unpacked {
         let (mut state, mut vector) = (state.clone(), Vec::new());
         self.write_vector(&mut state, None, &mut vector);
+        let mut packed = Vec::new();
+        self.pack(&mut state, None, &mut packed);
         Unpacked {
             scratch: state.clone(),
             state,
-            earlier_vector: vector.clone(),
             vector,
+            packed,
+            changed: vec![Touched::NONE; self.layout.sections.len()],
         }
     }
 
@@ -135,22 +149,28 @@ impl Packing {
         if let Some(before) = before {
             vector.copy_from_slice(before);
         }
-        let mut writer = Writer::new(&self.layout.sections, vector, before.is_some());
+        let mut writer = Writer::new(
+            &self.layout.sections,
+            vector.as_mut_slice(),
+            before.is_some(),
+        );
         self.fields.show(state, &mut writer);
     }
 
-    /// Appends the packed world to `packed`.
-    pub fn pack(&self, vector: &[u64], packed: &mut Vec<u64>) {
-        let words = self.append_blank(packed);
-        for (&element, bit_offset) in vector.iter().zip(&self.bit_offsets) {
-            words[bit_offset.word as usize] |= element.wrapping_shl(bit_offset.shift);
-        }
-    }
-
-    fn append_blank<'a>(&self, packed: &'a mut Vec<u64>) -> &'a mut [u64] {
+    /// Appends the packed world to `packed`. `before` is the packed form that it had before any of
+    /// its rows was touched.
+    pub fn pack(&self, state: &mut State, before: Option<&[u64]>, packed: &mut Vec<u64>) {
         let start = packed.len();
-        packed.resize(start + self.words(), 0);
-        &mut packed[start..]
+        match before {
+            Some(before) => packed.extend_from_slice(before),
+            None => packed.resize(start + self.words(), 0),
+        }
+        let elements = PackedElements {
+            words: &mut packed[start..],
+            offsets: &self.bit_offsets,
+        };
+        let mut writer = Writer::new(&self.layout.sections, elements, before.is_some());
+        self.fields.show(state, &mut writer);
     }
 
     /// Blanks the ids in a state vector, and lists them as links instead.
@@ -179,7 +199,9 @@ impl Packing {
         places: &[usize],
         packed: &mut Vec<u64>,
     ) {
-        let words = self.append_blank(packed);
+        let start = packed.len();
+        packed.resize(start + self.words(), 0);
+        let words = &mut packed[start..];
         let mut put = |bits: u64, place: usize| {
             let bit_offset = self.bit_offsets[place];
             words[bit_offset.word as usize] |= bits.wrapping_shl(bit_offset.shift);
@@ -198,15 +220,22 @@ impl Packing {
             state,
             vector,
             scratch,
-            earlier_vector,
+            packed: earlier,
+            changed,
         } = into;
-        std::mem::swap(vector, earlier_vector);
-        for (element, bit_offset) in vector.iter_mut().zip(&self.bit_offsets) {
-            *element =
-                packed[bit_offset.word as usize].wrapping_shr(bit_offset.shift) & bit_offset.mask;
+        changed.fill(Touched::NONE);
+        for (word, (&now, earlier)) in packed.iter().zip(earlier).enumerate() {
+            let mut different = now ^ std::mem::replace(earlier, now);
+            while different != 0 {
+                let owner = self.owners[word * WORD as usize + different.trailing_zeros() as usize];
+                let BitOffset { shift, mask, .. } = self.bit_offsets[owner.element as usize];
+                vector[owner.element as usize] = now.wrapping_shr(shift) & mask;
+                changed[usize::from(owner.section)].add(owner.row.into());
+                different &= !mask.wrapping_shl(shift);
+            }
         }
         scratch.restore(state);
-        let mut reader = Reader::new(&self.layout.sections, vector, earlier_vector);
+        let mut reader = Reader::new(&self.layout.sections, changed, vector);
         self.fields.visit(state, &mut reader);
         state.world.update_index(setup, &scratch.world);
         self.fields

@@ -8,6 +8,7 @@ use std::ops::ControlFlow;
 
 use super::Options;
 use super::hash_index::mix;
+use super::packing::Before;
 use super::space::{Assumptions, Reductions, Space};
 use super::state::State;
 use super::stepper::{Findings, Step, Stepper};
@@ -71,12 +72,17 @@ pub fn the_touched_rows_are_all_that_a_move_changes(setup: &Setup) {
     let space = space(setup, Reductions::None);
     let (mut stored, mut canonicaliser) = (space.unpacked(), space.canonicaliser());
     walk(&space, |state| {
-        (space.packing).unpack(setup, &space.pack(state).0, &mut stored);
+        let packed = &space.pack(state).0;
+        space.packing.unpack(setup, packed, &mut stored);
+        let before = Before {
+            vector: &stored.vector,
+            packed,
+        };
         let untouched = state.clone();
         let states = [&mut stored.state, &mut stored.scratch];
         each_move(&space, states, |_, next, _| {
             let mut packed = Vec::new();
-            canonicaliser.pack(next, Some(&stored.vector), &mut packed);
+            canonicaliser.pack(next, Some(before), &mut packed);
             assert_eq!(packed, space.pack(next).0);
             next.restore(&untouched);
             assert_eq!(next.world, untouched.world);

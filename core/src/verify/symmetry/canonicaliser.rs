@@ -1,15 +1,18 @@
-//! Puts the interchangeable elements of a state vector in a standard order.
+//! Finds the canonical form of a state: without its dead variables, and with its interchangeable
+//! elements in a standard order.
 
 use super::{Family, Symmetry};
+use crate::engine::Touched;
 use crate::verify::hash_index::mix;
-use crate::verify::packing::{Link, Packing};
+use crate::verify::packing::{Before, Link};
+use crate::verify::space::Space;
 use crate::verify::state::State;
 
 /// An odd number with mixed bits.
 const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
 
 pub struct Canonicaliser<'a> {
-    packing: &'a Packing,
+    space: &'a Space<'a>,
     symmetry: &'a Symmetry,
     vector: Vec<u64>,
     links: Vec<Link>,
@@ -25,11 +28,11 @@ pub struct Canonicaliser<'a> {
 }
 
 impl<'a> Canonicaliser<'a> {
-    pub fn new(packing: &'a Packing, symmetry: &'a Symmetry) -> Self {
-        let unmoved: Vec<_> = (0..packing.elements()).collect();
+    pub fn new(space: &'a Space<'a>) -> Self {
+        let unmoved: Vec<_> = (0..space.packing.elements()).collect();
         Self {
-            packing,
-            symmetry,
+            space,
+            symmetry: &space.symmetry,
             vector: Vec::new(),
             links: Vec::new(),
             colours: Vec::new(),
@@ -46,14 +49,22 @@ impl<'a> Canonicaliser<'a> {
         &self.places
     }
 
-    /// Appends the state that stands for the world and for all that are like it. `before` is as
-    /// for [`Packing::write_vector`].
-    pub fn pack(&mut self, state: &mut State, before: Option<&[u64]>, packed: &mut Vec<u64>) {
-        let (packing, symmetry) = (self.packing, self.symmetry);
-        packing.write_vector(state, before, &mut self.vector);
+    /// Appends the state that stands for the world and for all that are like it. That is quicker
+    /// given what it was `before`.
+    pub fn pack(&mut self, state: &mut State, before: Option<Before>, packed: &mut Vec<u64>) {
+        let Space {
+            setup,
+            packing,
+            symmetry,
+            dead,
+            ..
+        } = self.space;
+        let tasks = before.map_or(Touched::ALL, |_| state.world.tasks.touched());
+        dead.clear(setup, &mut state.world, tasks);
         if symmetry.is_empty() {
-            return packing.pack(&self.vector, packed);
+            return packing.pack(state, before.map(|it| it.packed), packed);
         }
+        packing.write_vector(state, before.map(|it| it.vector), &mut self.vector);
         packing.take_links(&mut self.vector, &mut self.links);
         self.order.copy_from_slice(&self.unmoved);
         self.places.copy_from_slice(&self.unmoved);
@@ -68,7 +79,8 @@ impl<'a> Canonicaliser<'a> {
 
     /// Packs the world with its elements moved as given.
     pub fn pack_at(&mut self, state: &mut State, places: &[usize]) -> Vec<u64> {
-        let (packing, mut packed) = (self.packing, Vec::new());
+        let (packing, mut packed) = (&self.space.packing, Vec::new());
+        (self.space.dead).clear(self.space.setup, &mut state.world, Touched::ALL);
         packing.write_vector(state, None, &mut self.vector);
         packing.take_links(&mut self.vector, &mut self.links);
         packing.pack_renamed(&self.vector, &self.links, places, &mut packed);

@@ -117,19 +117,22 @@ impl Routes {
     #[inline(never)]
     fn find_among(&self, place: Range<usize>, facts: Facts) -> PlanId {
         let plans = &self.plans.iter().as_slice()[place.clone()];
-        let offset = plans
-            .binary_search_by_key(&facts, |plan| plan.facts)
-            .unwrap_or_else(|_| {
-                let parts = (0..plans.len()).filter(|&at| facts.0.includes(plans[at].facts.0));
-                let rank = |plan: &Plan| {
-                    (
-                        plan.facts.1 != facts.1,
-                        plan.distance.is_none(),
-                        plan.distance,
-                    )
-                };
-                parts.min_by_key(|&at| rank(&plans[at])).unwrap_or(0)
-            });
+        // Few plans share a place unless variables multiply them, and a scan of a few is quicker.
+        let exact = match plans.len() {
+            ..=8 => plans.iter().position(|plan| plan.facts == facts),
+            _ => plans.binary_search_by_key(&facts, |plan| plan.facts).ok(),
+        };
+        let offset = exact.unwrap_or_else(|| {
+            let parts = (0..plans.len()).filter(|&at| facts.0.includes(plans[at].facts.0));
+            let rank = |plan: &Plan| {
+                (
+                    plan.facts.1 != facts.1,
+                    plan.distance.is_none(),
+                    plan.distance,
+                )
+            };
+            parts.min_by_key(|&at| rank(&plans[at])).unwrap_or(0)
+        });
         PlanId::from_index(place.start + offset)
     }
 
