@@ -245,8 +245,8 @@ struct Checker<'a> {
     found: Vec<String>,
     /// The first of their files. They are read last, so every later file is theirs too.
     first_found: Option<FileId>,
-    /// What the files read so far mention, and how many of them there were.
-    mentions: RefCell<(lint::Mentions, usize)>,
+    /// What some files mention, and which those are.
+    mentions: RefCell<(lint::Mentions, BTreeSet<FileId>)>,
     inconclusive: bool,
 }
 
@@ -376,11 +376,15 @@ impl<'a> Checker<'a> {
 
     fn mentions(&self) -> Ref<'_, lint::Mentions> {
         let documents = &self.library.documents;
-        let (mut mentions, seen) = self.mentions.take();
-        // Files are numbered in the order in which they are read.
-        let unseen = documents.contents().skip(seen);
-        for (file, _) in unseen.filter(|&(_, content)| content == Content::Wf) {
-            // A standard scenario must not excuse a user's variable that has the same name.
+        let (mut mentions, mut seen) = self.mentions.take();
+        // A standard scenario must not excuse a user's variable that has the same name. So a
+        // standard file counts only for its own definitions, and need not be parsed until one is used.
+        let matters =
+            |file| !documents.is_standard(file) || self.library.consulted().contains(&file);
+        for (file, content) in documents.contents() {
+            if content != Content::Wf || !matters(file) || !seen.insert(file) {
+                continue;
+            }
             let scope = documents.is_standard(file).then_some(file);
             let catalog = &documents.get(file).catalog;
             let derived = catalog.workflows.all.iter().filter(|it| it.base.is_some());
@@ -393,8 +397,7 @@ impl<'a> Checker<'a> {
                 .iter()
                 .for_each(|it| mentions.add_scenario(it, scope));
         }
-        self.mentions
-            .replace((mentions, documents.contents().count()));
+        self.mentions.replace((mentions, seen));
         Ref::map(self.mentions.borrow(), |(mentions, _)| mentions)
     }
 

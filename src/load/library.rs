@@ -90,7 +90,7 @@ impl<'a> Library<'a> {
         self.given.contains(&file)
     }
 
-    pub(super) fn consulted(&self) -> &BTreeSet<FileId> {
+    pub fn consulted(&self) -> &BTreeSet<FileId> {
         &self.consulted
     }
 

@@ -9,8 +9,9 @@ use super::peers::Peers;
 use crate::diagnostic::Diagnostic;
 use crate::load::{
     Category, Content, Document, Failure, Files, Library, Reference, Request, is_passed_over, join,
-    standard_definitions,
 };
+use crate::model::Keyword;
+use crate::standard;
 
 /// Where the scenarios were looked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -47,9 +48,9 @@ pub fn select(files: &dyn Files, arguments: &[String]) -> Selection {
         visited: BTreeSet::new(),
         cases: Vec::new(),
     };
-    let mut standard = standard_definitions();
-    standard.retain(|definition| definition.category == Category::Scenario);
-    let standard: Vec<_> = standard.into_iter().map(|it| it.name).collect();
+    let headings = (standard::FILES.iter()).flat_map(|(_, text)| standard::headings(text));
+    let scenarios = headings.filter(|&(keyword, _)| keyword == Category::Scenario.name());
+    let standard: Vec<_> = scenarios.map(|(_, name)| name.to_owned()).collect();
 
     let scope = if arguments.is_empty() {
         let (paths, _) = finder.list("");
