@@ -143,9 +143,9 @@ impl Waiter {
 impl Waker<'_> {
     /// Wakes the slot if it can go on. If not, notes what it is waiting for now.
     fn try_to_wake(&mut self, waiter: Waiter, condition: &mut WaitCondition) -> bool {
-        let (setup, world, actor) = (self.setup, self.world, Actor::Slot(waiter.slot));
-        let can_go_on = engine::picks(setup, world, actor) > 0
-            && self.timers.have_passed(setup, world, actor, self.now);
+        let (setup, world, slot) = (self.setup, self.world, waiter.slot);
+        let can_go_on =
+            engine::picks(setup, world, Actor::Slot(slot)) > 0 && self.has_waited_for_timers(slot);
         if can_go_on {
             let activity = world.slots[waiter.slot].activity;
             let polls = activity.polls()
@@ -155,6 +155,11 @@ impl Waker<'_> {
             *condition = WaitCondition::of(setup, world, waiter.slot);
         }
         can_go_on
+    }
+
+    #[inline(never)]
+    fn has_waited_for_timers(&self, slot: SlotId) -> bool {
+        (self.timers).have_passed(self.setup, self.world, Actor::Slot(slot), self.now)
     }
 
     fn wake(&mut self, waiter: Waiter, polls: bool) {

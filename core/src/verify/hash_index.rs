@@ -16,6 +16,9 @@ struct Bucket {
     number: u32,
 }
 
+/// How many buckets a search for a new value passes, at most times.
+const PROBE_LENGTH: usize = 6;
+
 const EMPTY: Bucket = Bucket {
     hash: 0,
     number: u32::MAX,
@@ -35,7 +38,13 @@ impl HashIndex {
 
     /// Brings the buckets for these hashes into the cache, all at once and not one after another.
     pub fn prefetch(&self, hashes: impl Iterator<Item = u32>) {
-        let touched = hashes.fold(0, |sum, hash| sum ^ self.buckets[self.home(hash)].hash);
+        // A probe often runs on into the next cache line.
+        let touch = |hash| {
+            let home = self.home(hash);
+            let further = (home + PROBE_LENGTH) & (self.buckets.len() - 1);
+            self.buckets[home].hash ^ self.buckets[further].hash
+        };
+        let touched = hashes.fold(0, |sum, hash| sum ^ touch(hash));
         std::hint::black_box(touched);
     }
 

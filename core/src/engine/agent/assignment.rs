@@ -9,11 +9,8 @@ use crate::engine::{Turn, View};
 use crate::model::Delivery;
 
 /// Whether an agent of the role could be given any more. A lead cannot see that one is down.
-#[inline(never)]
 pub fn has_room_in(view: View, role: RoleId) -> bool {
-    view.setup.team.members[role]
-        .iter()
-        .any(|&agent| spare_slots(view, agent) > 0)
+    view.world.index.with_room[role] > 0
 }
 
 fn spare_slots(view: View, agent: AgentId) -> usize {
@@ -49,7 +46,7 @@ pub fn assignees<'a>(
             group.reaches_store
         }
     };
-    let members = match has_gone_out {
+    let members = match has_gone_out || !has_room_in(view, role) {
         true => &[],
         false => view.setup.team.members[role].as_slice(),
     };

@@ -65,7 +65,7 @@ pub fn take_back(turn: &mut Turn<impl Observer>, task: TaskId, state: StateId, c
         ..before
     };
     write(turn, task, after, cause);
-    turn.world.set_message(task, Message::default());
+    turn.world.set_message(turn.setup, task, Message::default());
     if let Some(owner) = before.owner {
         files::unmark_files(turn, owner, task);
     }

@@ -24,7 +24,8 @@ pub fn send(turn: &mut Turn<impl Observer>, id: SlotId, audience: Audience<RoleI
     match (audience, slot.assignee) {
         (Audience::Assignee, Some(assignee)) => {
             turn.emit(Event::Sent(audience, Some(assignee)));
-            turn.world.set_message(slot.task, Message::unread(assignee));
+            turn.world
+                .set_message(turn.setup, slot.task, Message::unread(assignee));
             if !turn.setup.program.assign_writes() {
                 affinity::keep(turn, assignee, slot.task);
                 turn.world.slots[id].holds = false;
@@ -65,7 +66,7 @@ pub fn clear_message(turn: &mut Turn<impl Observer>, agent: AgentId, task: TaskI
             is_read: true,
         })
     {
-        turn.world.set_message(task, Message::default());
+        turn.world.set_message(turn.setup, task, Message::default());
     }
     if turn.world.attention[agent] != Attention::Detached {
         turn.world.attention[agent] = Attention::Awake;

@@ -94,7 +94,8 @@ impl WaitCondition {
             }
             Self::Assignee(role, record) => {
                 view.record(slot.task) != record
-                    || assignment::assignees(view, id, slot, role).next().is_some()
+                    || assignment::has_room_in(view, role)
+                        && assignment::assignees(view, id, slot, role).next().is_some()
             }
             Self::Anything => true,
         }

@@ -1,6 +1,6 @@
 //! What follows from the world, kept up to date so that no step has to look at every task.
 
-use crate::compile::{CountId, StateId, TaskId};
+use crate::compile::{CountId, RoleId, StateId, TaskId};
 use crate::engine::View;
 use crate::engine::agent::offers;
 use crate::engine::evaluate;
@@ -28,6 +28,8 @@ pub struct Index {
     pub(in crate::engine) load: Table<AgentId, u32>,
     /// The tasks that each agent owns or has a message about, in order. Kept only if roles assign.
     pub(in crate::engine) due: Table<AgentId, Vec<TaskId>>,
+    /// How many agents of each role have fewer of those than they can hold. Kept with `due`.
+    pub(in crate::engine) with_room: Table<RoleId, u32>,
     pub(in crate::engine) unfinished: u32,
     pub(in crate::engine) half_written: u32,
     /// Whether the present step has changed anything that a test can see.
@@ -67,6 +69,15 @@ impl World {
                 .iter()
                 .filter(|_| setup.teamwork.assigns)
                 .map(|_| Vec::new())
+                .collect(),
+            with_room: (setup.team.members.iter())
+                .filter(|_| setup.teamwork.assigns)
+                .map(|members| {
+                    members
+                        .iter()
+                        .filter(|&&it| setup.claims_max[it] > 0)
+                        .count() as u32
+                })
                 .collect(),
             unfinished: 0,
             has_changed: false,
@@ -113,7 +124,7 @@ impl World {
     fn add_task(&mut self, setup: &Setup, id: TaskId) {
         let task = self.tasks[id];
         self.count(task.record, 1);
-        self.update_due(id, None);
+        self.update_due(setup, id, None);
         if setup.states[task.record.state].holds_back {
             self.count_blocker(setup, id, Count::HeldBackBy, 1);
         }
@@ -136,7 +147,7 @@ impl World {
         if after.half_written != before.half_written {
             shift(&mut self.index.half_written, sign(after.half_written));
         }
-        self.update_due(id, before.message.to);
+        self.update_due(setup, id, before.message.to);
         if after.record != before.record {
             self.recount_record(setup, id, before.record, after.record);
         }
@@ -170,7 +181,7 @@ impl World {
         if setup.is_open(before) != setup.is_open(after) {
             self.count_open(setup, task, sign(setup.is_open(after)));
         }
-        self.update_due(task, before.owner);
+        self.update_due(setup, task, before.owner);
         self.reclassify(setup, task);
     }
 
@@ -186,28 +197,35 @@ impl World {
         }
     }
 
-    pub(in crate::engine) fn set_message(&mut self, task: TaskId, message: Message) {
+    pub(in crate::engine) fn set_message(&mut self, setup: &Setup, task: TaskId, message: Message) {
         let before = std::mem::replace(&mut self.tasks[task].message, message);
-        self.update_due(task, before.to);
+        self.update_due(setup, task, before.to);
     }
 
     /// `former` is an agent to whom the task may no longer be due.
     #[inline]
-    fn update_due(&mut self, task: TaskId, former: Option<AgentId>) {
+    fn update_due(&mut self, setup: &Setup, task: TaskId, former: Option<AgentId>) {
         if !self.index.due.is_empty() {
-            self.move_due(task, former);
+            self.move_due(setup, task, former);
         }
     }
 
     #[inline(never)]
-    fn move_due(&mut self, task: TaskId, former: Option<AgentId>) {
+    fn move_due(&mut self, setup: &Setup, task: TaskId, former: Option<AgentId>) {
         let present = [self.tasks[task].record.owner, self.tasks[task].message.to];
         for agent in present.into_iter().chain([former]).flatten() {
-            let due = &mut self.index.due[agent];
+            let (due, most) = (&mut self.index.due[agent], setup.claims_max[agent] as usize);
+            let had_room = due.len() < most;
             match (due.binary_search(&task), present.contains(&Some(agent))) {
                 (Err(place), true) => due.insert(place, task),
                 (Ok(place), false) => drop(due.remove(place)),
                 _ => {}
+            }
+            if had_room != (due.len() < most) {
+                shift(
+                    &mut self.index.with_room[setup.team.agents[agent].role],
+                    sign(!had_room),
+                );
             }
         }
     }
@@ -402,6 +420,7 @@ impl Clone for Index {
         self.occupancy.clone_from(&source.occupancy);
         self.load.clone_from(&source.load);
         self.due.clone_from(&source.due);
+        self.with_room.clone_from(&source.with_room);
         self.unfinished = source.unfinished;
         self.half_written = source.half_written;
     }

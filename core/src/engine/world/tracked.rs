@@ -43,7 +43,7 @@ impl Touched {
             let mut row = self.0.trailing_zeros() as usize;
             while row < length {
                 visit(row);
-                row += 64;
+                row = row.wrapping_add(64);
             }
             self.0 &= self.0 - 1;
         }
