@@ -26,7 +26,6 @@ pub struct Transition<'a> {
 
 impl<'a> Transition<'a> {
     /// A move that names no new phase, and is no claim.
-    #[inline]
     pub fn new(machine: &Machine, labels: &'a Labels, from: StateId, to: StateId) -> Self {
         let finishes = || from != to && machine.states[to].kind == Kind::Done;
         Self {

@@ -43,7 +43,6 @@ impl Actor {
     }
 
     /// The fault whose budget its steps spend.
-    #[inline]
     pub fn fault(self) -> Option<Fault> {
         Some(match self {
             Self::Slot(_)
@@ -77,7 +76,6 @@ impl Actor {
         }
     }
 
-    #[inline]
     pub fn agent(self, setup: &Setup) -> Option<AgentId> {
         match self {
             Self::Resume(agent)
@@ -129,7 +127,6 @@ pub fn actors(setup: &Setup) -> Vec<Actor> {
 }
 
 /// Whether the actor's steps are things that go wrong. `finishes` must not depend on them.
-#[inline]
 pub fn is_fault(actor: Actor) -> bool {
     actor.fault().is_some()
 }

@@ -20,7 +20,6 @@ pub struct Turn<'a, O> {
 }
 
 impl<O: Observer> Turn<'_, O> {
-    #[inline]
     pub fn view(&self) -> View<'_> {
         View {
             setup: self.setup,

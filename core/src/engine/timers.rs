@@ -86,7 +86,6 @@ impl Timer {
 
     /// The lengths that steps hold it against, shortest first. There are none while it does not
     /// run, and only a lock can have several.
-    #[inline]
     pub fn lengths<'a>(self, setup: &'a Setup, world: &World) -> &'a [Duration] {
         let (is_running, lengths) = match self {
             Self::Lease(task) => (

@@ -128,7 +128,6 @@ impl Detector {
     }
 
     /// Forgets the failures so far.
-    #[inline]
     pub fn note_progress(&mut self) {
         self.progress += 1;
         (self.failures, self.was_unlucky) = (0, false);
@@ -161,7 +160,6 @@ impl Detector {
     }
 
     /// Whether the slot has been refused twice with no write in between. Asking resets the answer.
-    #[inline]
     pub fn take_repeat(&mut self, slot: SlotId) -> bool {
         std::mem::take(&mut self.slots[slot].is_repeat)
     }

@@ -35,7 +35,6 @@ impl Agenda {
         self.next = None;
     }
 
-    #[inline]
     pub fn next(&self) -> Option<(Time, Actor)> {
         self.next
     }

@@ -58,7 +58,6 @@ impl BlockedSlots {
         self.blocked.clear();
     }
 
-    #[inline]
     pub fn add(&mut self, setup: &Setup, world: &World, slot: SlotId, since: Time) {
         let (owner, activity) = (setup.team.slots[slot], world.slots[slot].activity);
         let waiter = Waiter {
@@ -96,7 +95,6 @@ impl BlockedSlots {
     }
 
     /// Puts those who can go on back on the queue.
-    #[inline]
     pub fn wake(&mut self, waker: &mut Waker) {
         let Waker { setup, world, .. } = *waker;
         for group in self.idle.ids() {

@@ -23,19 +23,16 @@ impl EventQueue {
         self.ticket = 0;
     }
 
-    #[inline]
     pub fn next(&self) -> Option<(Time, SlotId)> {
         self.entries.peek().copied().map(parts)
     }
 
-    #[inline]
     pub fn add(&mut self, time: Time, slot: SlotId) {
         let entry = self.entry(time, slot);
         self.entries.push(entry);
     }
 
     /// Cheaper than removing the next entry and adding another.
-    #[inline]
     pub fn replace_next(&mut self, time: Time, slot: SlotId) {
         let entry = self.entry(time, slot);
         if let Some(mut next) = self.entries.peek_mut() {
@@ -43,7 +40,6 @@ impl EventQueue {
         }
     }
 
-    #[inline]
     pub fn remove_next(&mut self) {
         self.entries.pop();
     }
@@ -69,14 +65,12 @@ impl EventQueue {
             .map(parts)
     }
 
-    #[inline]
     fn entry(&mut self, time: Time, slot: SlotId) -> Reverse<u128> {
         self.ticket = self.ticket.wrapping_add(1);
         Reverse(u128::from(time) << 64 | u128::from(self.ticket) << 32 | slot.index() as u128)
     }
 }
 
-#[inline]
 fn parts(Reverse(entry): Reverse<u128>) -> (Time, SlotId) {
     (
         (entry >> 64) as Time,

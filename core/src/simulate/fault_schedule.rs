@@ -53,7 +53,6 @@ impl FaultSchedule {
         self.ahead.clear();
     }
 
-    #[inline]
     pub fn is_due(&self, step: u64) -> bool {
         self.ahead
             .last()
@@ -101,7 +100,6 @@ impl FaultSchedule {
         self.resumptions.sort_unstable_by(|a, b| b.cmp(a));
     }
 
-    #[inline]
     pub fn next_resumption(&self) -> Option<Time> {
         self.resumptions.last().map(|&(time, _)| time)
     }

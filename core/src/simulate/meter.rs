@@ -163,7 +163,6 @@ impl Meter {
         }
     }
 
-    #[inline]
     pub fn coordinate(&mut self, millis: u64) {
         self.totals.coordination += u128::from(millis);
     }
@@ -182,7 +181,6 @@ impl Meter {
         self.coordinate(millis);
     }
 
-    #[inline]
     pub fn work(&mut self, task: TaskId, millis: u64) {
         match self.tasks[task].periods_owed.checked_sub(1) {
             Some(owed) => {

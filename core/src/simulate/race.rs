@@ -33,7 +33,6 @@ impl Races {
     }
 
     /// Decides whether to hold a slot instead of letting it take this step.
-    #[inline]
     pub fn holds(
         &mut self,
         setup: &Setup,
@@ -92,14 +91,12 @@ impl Races {
     }
 
     /// The task that every agent should go for if it can.
-    #[inline]
     pub fn contested_task(&self) -> Option<TaskId> {
         self.hold
             .filter(|hold| !hold.any_task)
             .map(|hold| hold.task)
     }
 
-    #[inline]
     pub fn is_holding(&self) -> bool {
         self.hold.is_some()
     }

@@ -40,7 +40,6 @@ impl Shares {
     }
 
     /// The length of a period of work. A `range` that is not the task's is its state's own `takes`.
-    #[inline]
     pub fn draw(
         &mut self,
         setup: &Setup,

@@ -88,7 +88,6 @@ impl Timers {
     }
 
     /// When, by the run's clock, a timer may next run out.
-    #[inline]
     pub fn next_deadline(&self) -> Option<Time> {
         let Reverse(next) = self
             .deadlines

@@ -125,7 +125,6 @@ impl<'a> Analysis<'a> {
     }
 
     /// For a step that the engine offers.
-    #[inline]
     pub fn permit(&self, world: &World, ages: &Ages, actor: Actor) -> Permit {
         let mut least = match self.needs_carried_work(world, ages, actor) {
             true => Permit::Doubtful(TimerKind::Timebox),

@@ -5,7 +5,6 @@ use crate::engine::{AgentId, Health, Observer};
 use crate::engine::{Turn, View};
 
 /// Whether no other agent of the same role keeps the affinity group that the task belongs to.
-#[inline]
 pub fn admits(view: View, agent: AgentId, task: TaskId) -> bool {
     let affinities = view.setup.teamwork.extras(task).affinities.iter();
     let mut keepers = affinities.filter(|(role, _)| *role == view.setup.team.agents[agent].role);

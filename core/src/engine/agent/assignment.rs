@@ -56,7 +56,6 @@ pub fn assignees<'a>(
 
 /// The rules' verdict. A task also counts as taken if its affinity group has gone to another agent
 /// since the caller chose it.
-#[inline]
 pub fn judge(view: View, request: &Request) -> Result<(), Refusal> {
     view.setup.rules.judge(&view, request)?;
     match request.taker() {

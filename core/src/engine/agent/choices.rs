@@ -99,7 +99,6 @@ pub fn all(view: View, id: SlotId, slot: &Slot) -> Vec<Choice> {
 }
 
 /// Visits the choices in the order of their picks, until `visit` breaks off.
-#[inline]
 pub fn each_choice(
     view: View,
     id: SlotId,
@@ -235,7 +234,6 @@ pub fn way_to_release(view: View, id: SlotId, slot: &Slot) -> Option<Choice> {
 }
 
 /// Whether the slot's agent does the work on a task that it holds in this state.
-#[inline]
 pub fn works_in(view: View, id: SlotId, state: StateId) -> bool {
     let role = view.setup.team.slots[id].role;
     view.machine().states[state].may_be_held_by(role) && view.setup.teamwork.duties[role].works
@@ -281,7 +279,6 @@ pub fn request_for(view: View, id: SlotId, slot: &Slot, choice: Choice) -> Optio
 }
 
 /// The evidence that the agent can give and knows that it should. What it has only seen is not sent.
-#[inline]
 pub fn evidence_to_send(view: View, id: SlotId, slot: &Slot) -> EvidenceSet {
     if view.machine().evidence.is_empty() || slot.omits_evidence {
         EvidenceSet::default()
@@ -309,7 +306,6 @@ fn with_own_evidence(view: View, id: SlotId, slot: &Slot) -> EvidenceSet {
     }
 }
 
-#[inline]
 pub fn still_owns(view: View, id: SlotId) -> bool {
     let slot = &view.world.slots[id];
     let record = view.record(slot.task);

@@ -55,7 +55,6 @@ fn picks_when_up(view: View, id: SlotId) -> Pick {
 
 /// An agent that polls has nothing to do until there is something to find. For one that does
 /// not, finding nothing is a step: it falls asleep.
-#[inline]
 fn ways_to_look(view: View, id: SlotId) -> Pick {
     let (polls, agent) = (
         view.setup.scenario.protocol.wake.by_polling,
@@ -72,7 +71,6 @@ fn ways_to_look(view: View, id: SlotId) -> Pick {
     }
 }
 
-#[inline]
 pub fn is_awake(view: View, agent: AgentId) -> bool {
     view.setup.scenario.protocol.wake.by_polling || !view.world.attention[agent].is_asleep()
 }
@@ -107,7 +105,6 @@ pub fn act(turn: &mut Turn<impl Observer>, id: SlotId, pick: Pick) {
     }
 }
 
-#[inline]
 fn look_for_work(turn: &mut Turn<impl Observer>, id: SlotId, pick: Pick) {
     if !store::is_readable(turn.view()) {
         return turn.emit(Event::Refused(Abort::Unreadable));
@@ -218,7 +215,6 @@ fn give_evidence(turn: &mut Turn<impl Observer>, id: SlotId) {
 }
 
 /// From now on the agent believes that it holds its task.
-#[inline]
 pub fn take(turn: &mut Turn<impl Observer>, id: SlotId) {
     let task = turn.world.slots[id].task;
     turn.world.slots[id].holds = true;
@@ -233,7 +229,6 @@ pub fn abandon(turn: &mut Turn<impl Observer>, id: SlotId) {
     let_go(turn, id);
 }
 
-#[inline]
 pub fn let_go(turn: &mut Turn<impl Observer>, id: SlotId) {
     operation::keep_registers(turn, id, Registers::NONE);
     let slot = std::mem::take(&mut turn.world.slots[id]);

@@ -32,7 +32,6 @@ enum Source {
 }
 
 impl<'a> Offers<'a> {
-    #[inline]
     pub fn new(setup: &'a Setup, world: &'a World, slot: SlotId) -> Self {
         let (view, agent) = (View { setup, world }, setup.team.slots[slot].agent);
         let source = if assignment::has_assignments(view, agent) {
@@ -57,7 +56,6 @@ impl<'a> Offers<'a> {
         }
     }
 
-    #[inline]
     pub fn task(&self, pick: Pick) -> Option<TaskId> {
         match self.source {
             Source::Assignments => self.assigned().nth(pick as usize),
@@ -87,7 +85,6 @@ impl<'a> Offers<'a> {
         }
     }
 
-    #[inline]
     fn task_in_queues(&self, mut pick: Pick) -> Option<TaskId> {
         for queue in self.queues() {
             let count = self.count_in(queue);
@@ -117,7 +114,6 @@ impl<'a> Offers<'a> {
     }
 
     /// The pick for the task that comes first in the graph.
-    #[inline]
     pub fn first(&self) -> Pick {
         if self.source != Source::Queues {
             return 0;
@@ -154,25 +150,21 @@ impl<'a> Offers<'a> {
             && (record.owner.is_some() || choices::nth(self.view, self.slot, &slot, 0).is_some())
     }
 
-    #[inline]
     fn queues(&self) -> impl Iterator<Item = &'a TaskSet> + use<'a> {
         open_queues(self.view, self.view.setup.team.slots[self.slot].group)
     }
 
     /// The tasks that the same agent is dealing with already.
-    #[inline]
     fn in_other_slots(&self) -> impl Iterator<Item = TaskId> {
         let View { setup, world } = self.view;
         let agent = &setup.team.agents[setup.team.slots[self.slot].agent];
         agent.slots().filter_map(|slot| world.slots[slot].task())
     }
 
-    #[inline]
     fn is_only_slot(&self) -> bool {
         self.view.setup.team.slots[self.slot].slots == 1
     }
 
-    #[inline]
     fn count_in(&self, queue: &TaskSet) -> Pick {
         if self.is_only_slot() {
             queue.len()
@@ -181,7 +173,6 @@ impl<'a> Offers<'a> {
         }
     }
 
-    #[inline]
     fn task_in(&self, queue: &TaskSet, pick: Pick) -> TaskId {
         if self.is_only_slot() {
             queue.nth(pick)
@@ -226,7 +217,6 @@ pub fn plan_on_offer(view: View, task: TaskId) -> Option<PlanId> {
     Some(setup.routes.find(class, record.state, holder, facts))
 }
 
-#[inline]
 pub fn has_room(view: View, state: StateId) -> bool {
     let limit = view
         .setup
@@ -236,7 +226,6 @@ pub fn has_room(view: View, state: StateId) -> bool {
 }
 
 /// A group's queues, without those that lead into a full state or to a full role.
-#[inline]
 fn open_queues<'a>(view: View<'a>, group: GroupId) -> impl Iterator<Item = &'a TaskSet> {
     let queues = view.setup.routes.group_queues[group].iter();
     let open = queues.filter(move |&&queue| is_open(view, &view.setup.routes.queues[queue]));
@@ -261,7 +250,6 @@ impl World {
     }
 
     /// Whether an idle member of the group has any reason to look for work.
-    #[inline]
     pub fn has_offers(&self, setup: &Setup, group: GroupId) -> bool {
         let view = View { setup, world: self };
         !store::is_readable(view) || open_queues(view, group).any(|queue| queue.len() > 0)

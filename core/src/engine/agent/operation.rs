@@ -12,7 +12,6 @@ use crate::engine::{
 use crate::engine::{Turn, View};
 use crate::model::{Kind, Scope};
 
-#[inline]
 pub fn run_stage(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operation, number: u16) {
     let stages = turn.setup.program.stages(operation);
     let stage = &stages[usize::from(number)];
@@ -29,7 +28,6 @@ pub fn run_stage(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operatio
     }
 }
 
-#[inline]
 fn run(
     turn: &mut Turn<impl Observer>,
     id: SlotId,
@@ -83,7 +81,6 @@ fn run(
     Ok(())
 }
 
-#[inline]
 fn read(
     turn: &mut Turn<impl Observer>,
     id: SlotId,
@@ -129,7 +126,6 @@ fn copy_store(turn: &mut Turn<impl Observer>, id: SlotId) {
     }
 }
 
-#[inline]
 fn check(turn: &mut Turn<impl Observer>, id: SlotId) -> Result<(), Abort> {
     let slot = turn.world.slots[id];
     if !slot.registers.has(Registers::REFUSED) {
@@ -144,7 +140,6 @@ fn check(turn: &mut Turn<impl Observer>, id: SlotId) -> Result<(), Abort> {
     })
 }
 
-#[inline]
 fn write(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operation, scope: Scope) {
     set_half_written(turn, scope, turn.world.slots[id].task, false);
     if operation == Operation::Create {
@@ -176,7 +171,6 @@ fn write(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operation, scope
     }
 }
 
-#[inline]
 fn set_half_written(
     turn: &mut Turn<impl Observer>,
     scope: Scope,
@@ -189,7 +183,6 @@ fn set_half_written(
     }
 }
 
-#[inline]
 pub fn keep_registers(turn: &mut Turn<impl Observer>, id: SlotId, kept: Registers) {
     let registers = turn.world.slots[id].registers;
     if registers.without(kept).has(Registers::COPIED_ALL) {
@@ -204,7 +197,6 @@ fn drop_copy(turn: &mut Turn<impl Observer>, id: SlotId) {
     turn.world.copies.range_mut(copy).fill(Record::default());
 }
 
-#[inline]
 fn end(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operation) {
     turn.emit(Event::Ended(operation));
     forget_request(turn, id);
@@ -224,7 +216,6 @@ fn end(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operation) {
     }
 }
 
-#[inline]
 fn forget_request(turn: &mut Turn<impl Observer>, id: SlotId) {
     let slot = &mut turn.world.slots[id];
     (slot.target, slot.assignee, slot.rules_pick, slot.displaced) =

@@ -51,7 +51,6 @@ pub fn go_to_marker(turn: &mut Turn<impl Observer>, id: SlotId) {
     }
 }
 
-#[inline]
 pub fn work(turn: &mut Turn<impl Observer>, id: SlotId) {
     let slot = &mut turn.world.slots[id];
     slot.activity = Activity::Working;
@@ -65,7 +64,6 @@ pub fn work(turn: &mut Turn<impl Observer>, id: SlotId) {
     });
 }
 
-#[inline]
 pub fn finish_work(turn: &mut Turn<impl Observer>, id: SlotId) {
     if turn.setup.teamwork.has_setup_steps {
         wrap_up(turn, id);

@@ -11,7 +11,6 @@ pub fn observe_start(setup: &Setup, world: &World, observer: &mut impl Observer)
     check(View { setup, world }, observer);
 }
 
-#[inline]
 pub fn check(view: View, observer: &mut impl Observer) {
     let setup = view.setup;
     let watched = &setup.scenario.circumstances.watched;
@@ -33,7 +32,6 @@ pub fn check(view: View, observer: &mut impl Observer) {
 }
 
 /// Whether one of [`Setup::goals`] is true now. Nothing is owed once every agent has crashed.
-#[inline]
 pub fn is_reached(setup: &Setup, world: &World, goal: PropertyId) -> bool {
     let is_true = match goal {
         PropertyId::Own(id) => {

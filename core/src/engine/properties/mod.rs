@@ -117,7 +117,6 @@ fn check_conditions(turn: &mut Turn<impl Observer>, task: TaskId, after: Record)
     }
 }
 
-#[inline]
 fn check_claim(turn: &mut Turn<impl Observer>, task: TaskId, second: AgentId) {
     let world = &*turn.world;
     let holders = world.slots_on(task).filter(|&id| world.slots[id].holds);
@@ -134,7 +133,6 @@ fn check_claim(turn: &mut Turn<impl Observer>, task: TaskId, second: AgentId) {
     }
 }
 
-#[inline]
 fn check_start(
     turn: &mut Turn<impl Observer>,
     task: TaskId,

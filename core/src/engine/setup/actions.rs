@@ -79,7 +79,6 @@ impl Actions {
     }
 
     /// Whether anything but the agents' own loop, a timer or a fault can take a step.
-    #[inline]
     pub fn has_actors(&self) -> bool {
         !self.steps.is_empty() || self.awaiting_outcome.is_some()
     }

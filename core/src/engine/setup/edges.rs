@@ -23,22 +23,18 @@ impl Edges {
         Self { bounds, ends }
     }
 
-    #[inline]
     pub fn dependents(&self, task: TaskId) -> &[TaskId] {
         self.list(task, 0)
     }
 
-    #[inline]
     pub fn parents(&self, task: TaskId) -> &[TaskId] {
         self.list(task, 1)
     }
 
-    #[inline]
     pub fn children(&self, task: TaskId) -> &[TaskId] {
         self.list(task, 2)
     }
 
-    #[inline]
     fn list(&self, task: TaskId, which: usize) -> &[TaskId] {
         let bounds = &self.bounds[task.index()];
         &self.ends[bounds[which] as usize..bounds[which + 1] as usize]

@@ -152,7 +152,6 @@ impl Setup {
         })
     }
 
-    #[inline]
     pub fn machine(&self) -> &Machine {
         &self.scenario.machine
     }
@@ -197,13 +196,11 @@ impl Setup {
     }
 
     /// Whether the record is of a task that exists and is not finished.
-    #[inline]
     pub(super) fn is_open(&self, record: Record) -> bool {
         !record.is_absent && !self.states[record.state].finished
     }
 
     /// Whether some property has to be judged anew after each change to a record.
-    #[inline]
     pub(super) fn has_conditions(&self) -> bool {
         !self.scenario.circumstances.watched.is_empty() || !self.scenario.properties.is_empty()
     }
@@ -232,7 +229,6 @@ impl Setup {
     }
 
     /// How long one period of work on the task takes in a state.
-    #[inline]
     pub fn work(&self, task: TaskId, state: StateId) -> DurationRange {
         let own = self.machine().states[state].takes.as_ref();
         own.map_or(self.tasks[task].work, |takes| takes.value)
@@ -290,7 +286,6 @@ impl Setup {
         &self.machine().states[state].name
     }
 
-    #[inline]
     pub fn labels(&self, task: TaskId) -> &Labels {
         &self.routes.classes[self.tasks[task].class]
     }

@@ -150,12 +150,10 @@ impl Program {
         program
     }
 
-    #[inline]
     pub fn stages(&self, operation: Operation) -> &[Stage] {
         &self.operations[operation as usize]
     }
 
-    #[inline]
     pub fn patience(&self, scope: Scope) -> &[Duration] {
         &self.patience[scope as usize]
     }

@@ -108,7 +108,6 @@ impl Group {
         self.reaches_store && self.capable_of.is_none()
     }
 
-    #[inline]
     pub fn can_do(&self, task: TaskId) -> bool {
         self.reaches_store
             && self

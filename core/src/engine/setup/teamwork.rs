@@ -94,7 +94,6 @@ impl Teamwork {
         }
     }
 
-    #[inline]
     pub fn extras(&self, task: TaskId) -> &Extras {
         if self.extras.is_empty() {
             &self.no_extras

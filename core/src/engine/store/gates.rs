@@ -59,7 +59,6 @@ impl Gates {
     }
 
     /// The first rejecting gate that the attempt does not meet. `passes` judges their conditions.
-    #[inline]
     pub fn barring(
         &self,
         machine: &Machine,
@@ -96,7 +95,6 @@ impl Gates {
         self.index.is_none() || self.is_sure_to_pass(view.machine(), attempt)
     }
 
-    #[inline]
     fn is_sure_to_pass(&self, machine: &Machine, attempt: Attempt) -> bool {
         let suffices = |&(to, needed): &_| to == attempt.to && attempt.evidence.includes(needed);
         attempt.transition(machine).left_phase.is_none()

@@ -13,7 +13,6 @@ pub struct TakenLock {
 }
 
 /// The locks that the slot's next step takes.
-#[inline]
 pub fn needed<'a>(view: View<'a>, id: SlotId) -> &'a [(Scope, Option<Duration>)] {
     match view.world.slots[id].activity {
         Activity::Operating(operation, stage) => {
@@ -23,7 +22,6 @@ pub fn needed<'a>(view: View<'a>, id: SlotId) -> &'a [(Scope, Option<Duration>)]
     }
 }
 
-#[inline]
 pub fn taken<'a>(view: View<'a>, id: SlotId) -> impl Iterator<Item = TakenLock> + use<'a> {
     let locks = needed(view, id).iter();
     locks.filter_map(move |&(scope, stale_after)| {
@@ -68,7 +66,6 @@ pub fn releasing_slot(view: View, cell: Cell) -> Option<SlotId> {
 }
 
 /// Takes the lock, from its holder if it has one.
-#[inline]
 pub fn lock(turn: &mut Turn<impl Observer>, cell: Cell, holder: Holder) {
     let taken_from = turn.world.holder_of(cell);
     turn.world.set_holder(cell, Some(holder));

@@ -10,28 +10,23 @@ use super::{AgentId, EvidenceSet, Record, Subject, View, evaluate};
 use crate::compile::{Labels, Machine, StateId, TaskId, Test};
 
 /// Whether the list of tasks can be read.
-#[inline]
 pub fn is_readable(view: View) -> bool {
     !view.world.shared.half_written && view.world.index.half_written == 0
 }
 
 impl Store for View<'_> {
-    #[inline]
     fn machine(&self) -> &Machine {
         self.setup.machine()
     }
 
-    #[inline]
     fn record(&self, task: TaskId) -> Record {
         self.world.tasks[task].record
     }
 
-    #[inline]
     fn labels(&self, task: TaskId) -> &Labels {
         self.setup.labels(task)
     }
 
-    #[inline]
     fn parents(&self, task: TaskId) -> &[TaskId] {
         self.setup.edges.parents(task)
     }
@@ -48,22 +43,18 @@ impl Store for View<'_> {
         self.setup.edges.dependents(task)
     }
 
-    #[inline]
     fn is_held_back(&self, task: TaskId) -> bool {
         self.world.index.tasks[task].held_back_by > 0
     }
 
-    #[inline]
     fn has_open_children(&self, task: TaskId) -> bool {
         self.world.index.tasks[task].open_children > 0
     }
 
-    #[inline]
     fn occupancy(&self, state: StateId) -> u32 {
         self.world.index.occupancy[state]
     }
 
-    #[inline]
     fn can_claim_more(&self, agent: AgentId) -> bool {
         self.world.index.load[agent] < self.setup.claims_max[agent]
     }

@@ -96,7 +96,6 @@ fn announce(turn: &mut Turn<impl Observer>, task: TaskId, before: Record, cause:
 }
 
 impl<O: Observer> StoreMut for Turn<'_, O> {
-    #[inline]
     fn view(&self) -> impl Store {
         Turn::view(self)
     }

@@ -63,7 +63,6 @@ impl EvidenceSet {
     }
 
     /// The same, with all that it can give after that in turn.
-    #[inline]
     pub fn all_to_give(mut self, machine: &Machine, state: StateId, giver: Giver) -> Self {
         loop {
             let given = self.next_to_give(machine, state, giver);

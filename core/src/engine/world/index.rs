@@ -137,7 +137,6 @@ impl World {
         self.index.half_written += u32::from(task.half_written);
     }
 
-    #[inline]
     fn recount_task(&mut self, setup: &Setup, id: TaskId, before: &Task) {
         let after = self.tasks[id];
         if after.ever_finished != before.ever_finished {
@@ -203,7 +202,6 @@ impl World {
     }
 
     /// `former` is an agent to whom the task may no longer be due.
-    #[inline]
     fn update_due(&mut self, setup: &Setup, task: TaskId, former: Option<AgentId>) {
         if !self.index.due.is_empty() {
             self.move_due(setup, task, former);
@@ -294,7 +292,6 @@ impl World {
     }
 
     /// Counts `blocker` for or against its dependents, and their descendants if those inherit it.
-    #[inline]
     fn count_blocker(&mut self, setup: &Setup, blocker: TaskId, count: Count, change: i32) {
         let mut heirs = Vec::new();
         for &dependent in setup.edges.dependents(blocker) {
@@ -378,7 +375,6 @@ fn sign(belongs: bool) -> i32 {
 }
 
 /// Changes a count by one, and tells whether it went to or from zero.
-#[inline]
 fn shift(count: &mut u32, change: i32) -> bool {
     let before = *count;
     *count = before.wrapping_add_signed(change);
@@ -397,7 +393,6 @@ impl Index {
 
     /// Undoes the changes to the lists of slots. The rest of the index follows from the tasks
     /// alone, so this is all that there is to restore after a step that changed at most their locks.
-    #[inline]
     pub(in crate::engine) fn restore_links(&mut self, source: &Self) {
         if self.next_slot.restore(&source.next_slot) {
             self.tasks.clone_from(&source.tasks);

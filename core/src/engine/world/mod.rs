@@ -295,7 +295,6 @@ impl World {
         }
     }
 
-    #[inline]
     pub fn forget_touches(&mut self) {
         self.tasks.forget_touches();
         self.slots.forget_touches();
@@ -346,7 +345,6 @@ impl World {
     }
 
     /// An agent that is in the middle of an action does nothing else.
-    #[inline]
     pub fn runs_action(&self, agent: AgentId) -> bool {
         self.agents
             .get(agent)
@@ -370,7 +368,6 @@ impl World {
 }
 
 impl Task {
-    #[inline]
     pub fn equals_but_for_lock(&self, other: &Self) -> bool {
         *self
             == Self {
@@ -382,7 +379,6 @@ impl Task {
 
 impl Record {
     /// Whether an agent holds the task in its state, and did not hold it there before.
-    #[inline]
     pub fn is_claim_after(self, before: Self) -> bool {
         self.owner.is_some() && (self.state, self.owner) != (before.state, before.owner)
     }

@@ -51,7 +51,6 @@ impl TaskSet {
         self.blocks[task.index() / BLOCK].members >> (task.index() % BLOCK) & 1 == 1
     }
 
-    #[inline]
     pub fn set(&mut self, task: TaskId, member: bool) {
         if self.contains(task) == member {
             return;
@@ -79,7 +78,6 @@ impl TaskSet {
     }
 
     /// The member of that rank, which must be less than the length.
-    #[inline]
     pub fn nth(&self, mut rank: u32) -> TaskId {
         let mut block = 0;
         let mut stride = self.blocks.len().next_power_of_two() / 2;

@@ -51,7 +51,6 @@ impl Touched {
 }
 
 impl<I: Id, T: Copy> Tracked<I, T> {
-    #[inline]
     pub fn touched(&self) -> Touched {
         self.touched
     }
@@ -77,7 +76,6 @@ impl<I: Id, T: Copy> Tracked<I, T> {
     }
 
     /// Whoever changes a row through this must add it to the set.
-    #[inline]
     pub fn parts_mut(&mut self) -> (&mut [T], &mut Touched) {
         (self.table.rows_mut(), &mut self.touched)
     }
@@ -106,7 +104,6 @@ impl<I: Id, T: Copy> Tracked<I, T> {
         has_passed
     }
 
-    #[inline]
     pub fn forget_touches(&mut self) {
         self.touched = Touched::NONE;
     }
@@ -130,7 +127,6 @@ impl<I, T> Default for Tracked<I, T> {
 impl<I, T> Deref for Tracked<I, T> {
     type Target = Table<I, T>;
 
-    #[inline]
     fn deref(&self) -> &Table<I, T> {
         &self.table
     }
@@ -139,14 +135,12 @@ impl<I, T> Deref for Tracked<I, T> {
 impl<I: Id, T> Index<I> for Tracked<I, T> {
     type Output = T;
 
-    #[inline]
     fn index(&self, id: I) -> &T {
         &self.table[id]
     }
 }
 
 impl<I: Id, T> IndexMut<I> for Tracked<I, T> {
-    #[inline]
     fn index_mut(&mut self, id: I) -> &mut T {
         self.touched.add(id.index());
         &mut self.table[id]
@@ -158,7 +152,6 @@ impl<I, T: Clone> Clone for Tracked<I, T> {
         self.table.clone().into()
     }
 
-    #[inline]
     fn clone_from(&mut self, source: &Self) {
         self.table.clone_from(&source.table);
         self.touched = Touched::NONE;

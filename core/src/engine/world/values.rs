@@ -24,12 +24,10 @@ pub struct Layout {
 impl Values {
     pub const BITS: u32 = u64::BITS;
 
-    #[inline]
     pub fn get(self, field: Field) -> u32 {
         (self.0.wrapping_shr(field.shift) & field.mask()) as u32
     }
 
-    #[inline]
     pub fn set(&mut self, field: Field, number: u32) {
         debug_assert!(u64::from(number) <= field.mask());
         let others = self.0 & !field.mask().wrapping_shl(field.shift);

@@ -27,7 +27,6 @@ impl Runner<'_> {
         self.observer.now.saturating_add(length + rest)
     }
 
-    #[inline]
     fn end_of_work(&mut self, slot: SlotId, range: DurationRange) -> Time {
         let (task, now) = (self.world.slots[slot].task, self.observer.now);
         let carried = (!self.carried_work.is_empty()).then(|| self.carried_work.remove(&task));
@@ -61,7 +60,6 @@ impl Runner<'_> {
     }
 
     /// Merges the files of work that has ended. If that has conflicts, gives when to try again.
-    #[inline]
     pub(super) fn merge(&mut self, slot: SlotId) -> Option<Time> {
         let merges = self.merges.as_mut()?;
         if self.world.slots[slot].activity != Activity::Working {

@@ -193,7 +193,6 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs until nothing is due or the agents go in circles, and no stray could help.
-    #[inline]
     fn go_on(&mut self) -> End {
         // A turn in which a slot only finds that it must wait is no step, so turns have a limit too.
         let turns_max = (self.steps_max).saturating_mul(self.world.slots.len() as u64 + 8);
@@ -297,7 +296,6 @@ impl<'a> Runner<'a> {
     }
 
     /// Deals with the slot at the head of the queue.
-    #[inline]
     fn give_turn(&mut self, slot: SlotId) {
         let (setup, now) = (self.setup, self.observer.now);
         let mut picks = engine::picks(setup, &self.world, Actor::Slot(slot));
@@ -329,7 +327,6 @@ impl<'a> Runner<'a> {
         }
     }
 
-    #[inline]
     fn take_own_step(&mut self, slot: SlotId, picks: Pick) {
         let (task, activity) = (self.world.slots[slot].task, self.world.slots[slot].activity);
         self.own_steps += 1;
@@ -351,7 +348,6 @@ impl<'a> Runner<'a> {
         }
     }
 
-    #[inline]
     fn pick(&mut self, slot: SlotId, picks: Pick) -> Pick {
         if picks > 1 && self.world.slots[slot].activity == Activity::Looking {
             let offers = || Offers::new(self.setup, &self.world, slot);
@@ -423,7 +419,6 @@ impl<'a> Runner<'a> {
     }
 
     /// Tells a race that the slot has had to stop and wait.
-    #[inline]
     fn follow_race(&mut self, slot: SlotId) {
         if self.races.is_holding() {
             self.end_race_if_over(self.world.slots[slot].task());
@@ -451,7 +446,6 @@ impl<'a> Runner<'a> {
         })
     }
 
-    #[inline]
     fn wake(&mut self) {
         let RunObserver {
             now,

@@ -136,7 +136,6 @@ impl Routes {
         PlanId::from_index(place.start + offset)
     }
 
-    #[inline]
     fn place(&self, class: ClassId, state: StateId, holder: Option<RoleId>) -> usize {
         let holder = holder.map_or(0, |role| role.index() + 1);
         (class.index() * self.states + state.index()) * (self.roles + 1) + holder

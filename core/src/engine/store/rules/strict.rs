@@ -40,7 +40,6 @@ impl Strict {
         self.gates.barring(store.machine(), attempt, passes)
     }
 
-    #[inline]
     fn barring_request(
         &self,
         store: &impl Store,
@@ -127,7 +126,6 @@ impl Strict {
 }
 
 impl Rules for Strict {
-    #[inline]
     fn ready(&self, store: &impl Store, task: TaskId) -> bool {
         let finished = store.machine().states[store.record(task).state]
             .kind
@@ -137,7 +135,6 @@ impl Rules for Strict {
             && (!store.has_open_children(task) || store.offers_parents())
     }
 
-    #[inline]
     fn judge(&self, store: &impl Store, request: &Request) -> Result<(), Refusal> {
         let &Request {
             caller,
@@ -184,7 +181,6 @@ impl Rules for Strict {
         )
     }
 
-    #[inline]
     fn commit(&self, store: &mut impl StoreMut, request: &Request) {
         let before = store.view().record(request.task);
         let owner = match request.verb {
@@ -220,7 +216,6 @@ impl Rules for Strict {
 
     fn commit_refusal(&self, _: &mut impl StoreMut, _: &Request) {}
 
-    #[inline]
     fn picks(&self, _: &impl Store, _: impl FnOnce() -> Request) -> u16 {
         1
     }
@@ -237,7 +232,6 @@ impl Rules for Strict {
         role.limit.as_ref().map_or(1, |limit| limit.value)
     }
 
-    #[inline]
     fn occupancy_max(&self, state: &State) -> Option<u32> {
         state.limit.as_ref().map(|limit| limit.value)
     }
