@@ -32,6 +32,22 @@ pub struct Summary {
     /// What `--takes` gave the tasks that had no estimate, and how many those were.
     #[serde(skip)]
     pub takes: Option<(DurationRange, usize)>,
+    #[serde(skip)]
+    pub standings: Table<TaskId, TaskStanding>,
+}
+
+/// Where one task stands. [`Standing`] counts all of these but the milestones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TaskStanding {
+    Finished,
+    InProgress,
+    Ready,
+    Waiting,
+    Stuck,
+    OnHold,
+    NotWork,
+    Milestone,
 }
 
 /// Each task is counted once.
@@ -52,7 +68,10 @@ pub struct Standing {
 impl Summary {
     pub(super) fn new(graph: &TaskGraph, precedence: &Precedence, stopped: &[EventId]) -> Self {
         let can_happen = can_happen(precedence, stopped);
-        let (standing, ready, on_hold) = standing(graph, precedence, &can_happen);
+        let standings = standings(graph, precedence, &can_happen);
+        let with = |wanted: TaskStanding| {
+            Vec::from_iter(graph.tasks.ids().filter(|&task| standings[task] == wanted))
+        };
         let is_worked_on = |task: TaskId| can_happen[EventId::work(task)] && graph.needs_work(task);
         let worked: Vec<_> = graph.tasks.ids().filter(|&it| is_worked_on(it)).collect();
         let estimate = |task: TaskId| {
@@ -83,15 +102,31 @@ impl Summary {
             tag: graph.written.tag.clone(),
             from_scratch: graph.written.is_from_scratch,
             graph: graph.written.counts,
-            standing,
-            ready: names(&ready),
-            on_hold: names(&on_hold),
+            standing: Standing::of(&standings),
+            ready: names(&with(TaskStanding::Ready)),
+            on_hold: names(&with(TaskStanding::OnHold)),
             critical_path: names(&path),
             critical_path_s: median.map(|_| seconds(millis.sum())),
             useful_team: schedule.most_at_once(&worked),
             unestimated,
             assumed_s: median.filter(|_| unestimated > 0).map(seconds),
             takes: graph.written.assumed.filter(|it| it.1 > 0),
+            standings,
+        }
+    }
+}
+
+impl Standing {
+    fn of(standings: &Table<TaskId, TaskStanding>) -> Self {
+        let count = |wanted| standings.iter().filter(|&&it| it == wanted).count();
+        Self {
+            finished: count(TaskStanding::Finished),
+            in_progress: count(TaskStanding::InProgress),
+            ready: count(TaskStanding::Ready),
+            waiting: count(TaskStanding::Waiting),
+            stuck: count(TaskStanding::Stuck),
+            on_hold: count(TaskStanding::OnHold),
+            not_work: count(TaskStanding::NotWork),
         }
     }
 }
@@ -112,12 +147,11 @@ fn can_happen(precedence: &Precedence, stopped: &[EventId]) -> Table<EventId, bo
     can_happen
 }
 
-/// The counts, and the tasks that are ready and on hold.
-fn standing(
+fn standings(
     graph: &TaskGraph,
     precedence: &Precedence,
     can_happen: &Table<EventId, bool>,
-) -> (Standing, Vec<TaskId>, Vec<TaskId>) {
+) -> Table<TaskId, TaskStanding> {
     let mut has_to_wait = graph.tasks.map(|task| task.creator.is_some());
     let mut awaits_work = precedence.table(false);
     for &event in &precedence.order {
@@ -126,30 +160,25 @@ fn standing(
         }
         has_to_wait[event.task()] |= awaits_work[event];
     }
-    let (mut standing, mut ready, mut on_hold) = (Standing::default(), Vec::new(), Vec::new());
-    for (id, task) in graph
-        .tasks
-        .entries()
-        .filter(|&(id, _)| !graph.is_milestone(id))
-    {
-        let task = &task.definition;
-        *if task.is_finished() {
-            &mut standing.finished
+    let standing = |id: TaskId| {
+        let task = &graph.tasks[id].definition;
+        if graph.is_milestone(id) {
+            TaskStanding::Milestone
+        } else if task.is_finished() {
+            TaskStanding::Finished
         } else if !task.is_work {
-            &mut standing.not_work
+            TaskStanding::NotWork
         } else if !can_happen[EventId::work(id)] {
-            &mut standing.stuck
+            TaskStanding::Stuck
         } else if task.kind() == Some(Kind::Active) {
-            &mut standing.in_progress
+            TaskStanding::InProgress
         } else if task.is_on_hold() {
-            on_hold.push(id);
-            &mut standing.on_hold
+            TaskStanding::OnHold
         } else if has_to_wait[id] {
-            &mut standing.waiting
+            TaskStanding::Waiting
         } else {
-            ready.push(id);
-            &mut standing.ready
-        } += 1;
-    }
-    (standing, ready, on_hold)
+            TaskStanding::Ready
+        }
+    };
+    graph.tasks.ids().map(standing).collect()
 }
