@@ -38,6 +38,7 @@
 )]
 
 mod api;
+mod assist;
 mod audit;
 mod check;
 mod compare;
@@ -48,7 +49,6 @@ mod cross_check;
 #[cfg(feature = "cli")]
 mod disk;
 mod export;
-#[cfg(feature = "cli")]
 mod glossary;
 mod import;
 mod init;

@@ -9,10 +9,10 @@ use lsp_types::{
     DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, PublishDiagnosticsParams, Url,
 };
 
-use super::discover::is_ours;
 use super::places::Places;
 use super::transport;
 use super::workspace::{Workspace, key, path_of};
+use crate::assist::is_ours;
 use crate::check::{self, Finding};
 use crate::diagnostic::{Diagnostic, Related, Severity};
 use crate::load::{Content, STANDARD_PREFIX};

@@ -1,22 +1,13 @@
-//! What is shown for the name or the finding under the pointer.
-
-use std::collections::BTreeSet;
+//! What is shown for the name or the finding under the pointer, as the protocol has it.
 
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, TextDocumentPositionParams};
 
+use super::Answer;
 use super::diagnostics::Diagnostics;
-use super::discover::{Reach, is_ours};
-use super::index::Index;
-use super::places::{Text, without_mark};
-use super::workspace::{Workspace, path_of};
-use super::{Answer, facts, glossary, markdown, symbols};
-use crate::load::Catalog;
-use crate::source::Span;
-use crate::syntax::editing::{self, Entry, Mention, Sort};
-use crate::{check, lint};
-
-/// Each combination that is shown must be compiled, and a workflow can be in any number.
-const COMBINATIONS_MAX: usize = 32;
+use super::discover::{self, Reach};
+use super::places::Places;
+use super::workspace::Workspace;
+use crate::{assist, check};
 
 pub fn hover(
     workspace: &Workspace,
@@ -24,161 +15,21 @@ pub fn hover(
     place: &TextDocumentPositionParams,
 ) -> Answer<Hover> {
     let view = workspace.view();
-    let (mut sections, mut range) = (Vec::new(), None);
-    if let Some((index, mention)) = Index::at(&view, place, Reach::Near) {
-        sections.extend(describe(&index, &mention));
-        range = Some(index.places().range(mention.name.span));
-    } else {
-        sections.extend(keyword(workspace, place));
-    }
+    let Some((index, offset)) = discover::index_at(&view, place, Reach::Near) else {
+        return Ok(None);
+    };
     let marks = diagnostics.marks_in(&place.text_document.uri);
     let here =
         marks.filter(|it| (it.shown.range.start..it.shown.range.end).contains(&place.position));
     // The message of an error from loading is complete, so its rule is not explained.
     let lints = here.filter(|mark| !check::is_fatal(&mark.diagnostic));
-    let mut rules: BTreeSet<_> = lints.map(|mark| mark.diagnostic.rule).collect();
-    rules.extend(allowed_rule(workspace, place));
-    sections.extend(
-        rules
-            .into_iter()
-            .filter_map(lint::find)
-            .map(lint::Rule::explanation),
-    );
-    let contents = HoverContents::Markup(MarkupContent {
-        kind: MarkupKind::Markdown,
-        value: sections.join("\n\n---\n\n"),
-    });
-    Ok((!sections.is_empty()).then_some(Hover { contents, range }))
-}
-
-fn keyword(workspace: &Workspace, place: &TextDocumentPositionParams) -> Option<String> {
-    let buffer = workspace.wf_buffer(&place.text_document.uri)?;
-    let (text, skipped) = without_mark(&buffer.text);
-    let offset = Text::new(&buffer.text).offset(place.position);
-    glossary::keyword(&editing::keyword_at(text, offset.checked_sub(skipped)?)?)
-}
-
-/// The rule that is named here, in a comment that allows it.
-fn allowed_rule(workspace: &Workspace, place: &TextDocumentPositionParams) -> Option<&'static str> {
-    let path = path_of(&place.text_document.uri);
-    let text = &workspace.buffer(&path)?.text;
-    let word = check::rule_name_at(text, Text::new(text).offset(place.position))?;
-    let rule = lint::find(&text[word]).filter(|_| is_ours(&workspace.view(), &path))?;
-    Some(rule.name)
-}
-
-fn describe(index: &Index, mention: &Mention) -> Option<String> {
-    if let Some(sentence) = glossary::explain(mention.sort, &mention.name.value)
-        && index.declarations(mention).is_empty()
-    {
-        return Some(sentence);
-    }
-    let paragraphs = match mention.sort {
-        Sort::File => return None,
-        sort if sort.is_definition() => definition(index, index.declarations(mention).pop_first()?),
-        Sort::Task | Sort::Property | Sort::Value => {
-            declaration(index, index.declarations(mention).pop_first()?)
-        }
-        _ => item(index, mention),
+    let rules = lints.map(|mark| mark.diagnostic.rule).collect();
+    let convert = |found: assist::hover::Hover| Hover {
+        contents: HoverContents::Markup(MarkupContent {
+            kind: MarkupKind::Markdown,
+            value: found.markdown,
+        }),
+        range: (found.name).map(|span| Places::of(workspace, &index).range(span)),
     };
-    (!paragraphs.is_empty()).then(|| paragraphs.join("\n\n"))
-}
-
-/// Its description, and the heads of its items. For a protocol, the steps are shown too.
-fn definition(index: &Index, name: Span) -> Vec<String> {
-    let Some(own) = index.inside(name).first() else {
-        return Vec::new();
-    };
-    let library = &index.library;
-    let origin = if library.documents.is_standard(name.file) {
-        ", in the standard library"
-    } else {
-        ""
-    };
-    let mut paragraphs = vec![format!("{}{origin}", heading(own.sort, &own.name.value))];
-    let document = library.documents.get(name.file);
-    paragraphs.extend(description(&document.catalog, own).map(markdown::text));
-    let text = &library.documents.sources[name.file].text;
-    let is_own = |entry: &&Entry| (entry.subject.as_ref()).is_some_and(|it| it.name.span == name);
-    let entries = index.sketch(name.file).entries.iter().filter(is_own);
-    let line = |item: &Entry| match own.sort {
-        Sort::Protocol => with_block(item, text),
-        _ => symbols::title(&text[item.head.range()]),
-    };
-    let lines = entries.flat_map(|it| &it.children).map(line);
-    let lines: Vec<_> = lines.filter(|it| !it.starts_with("describe")).collect();
-    paragraphs.extend((!lines.is_empty()).then(|| markdown::block(&lines)));
-    paragraphs
-}
-
-/// An item and all that is inside it, on one line.
-fn with_block(item: &Entry, text: &str) -> String {
-    let head = symbols::title(&text[item.head.range()]);
-    let inner: Vec<_> = (item.children.iter())
-        .map(|it| with_block(it, text))
-        .collect();
-    match inner.is_empty() {
-        true => head,
-        false => format!("{head} {{ {} }}", inner.join("; ")),
-    }
-}
-
-pub fn description<'a>(catalog: &'a Catalog, definition: &Mention) -> Option<&'a str> {
-    let name = &definition.name.value;
-    match definition.sort {
-        Sort::Workflow => catalog.workflows.get(name)?.description.as_deref(),
-        Sort::Overlay => catalog.overlays.get(name)?.description.as_deref(),
-        Sort::Protocol => catalog.protocols.get(name)?.description.as_deref(),
-        Sort::Tasks => catalog.tasks.get(name)?.description.as_deref(),
-        Sort::Scenario => catalog.scenarios.get(name)?.description.as_deref(),
-        _ => None,
-    }
-}
-
-/// The line that declares a name.
-fn declaration(index: &Index, name: Span) -> Vec<String> {
-    let source = &index.library.documents.sources[name.file];
-    let line = &source.text[source.line_range(source.position(name.start).line)];
-    vec![markdown::block(&[symbols::title(line)])]
-}
-
-/// What each workflow and each overlay that it is ever combined with says about a name.
-fn item(index: &Index, mention: &Mention) -> Vec<String> {
-    let scopes = mention
-        .owner
-        .into_iter()
-        .flat_map(|it| index.scopes_with(it));
-    let stacks = scopes.filter_map(|scope| scope.stack.as_ref());
-    let mut sections: Vec<(Span, String, Vec<String>)> = Vec::new();
-    for stack in stacks.take(COMBINATIONS_MAX) {
-        let layers = facts::by_layer(stack, mention.sort, &mention.name.value);
-        for (number, (definition, lines)) in stack.definitions().zip(layers).enumerate() {
-            let name = &definition.name;
-            let is_overlay = number > 0;
-            // One workflow is enough to show: the one that the name is written in, or the first that its overlay fits.
-            let is_further = !is_overlay && sections.first().is_some_and(|it| it.0 != name.span);
-            if lines.is_empty() || is_further {
-                continue;
-            }
-            if let Some((.., known)) = sections.iter_mut().find(|it| it.0 == name.span) {
-                let new: Vec<_> = lines.into_iter().filter(|it| !known.contains(it)).collect();
-                known.extend(new);
-                continue;
-            }
-            let title = match is_overlay {
-                true => format!("{} adds", heading(Sort::Overlay, &name.value)),
-                false => heading(Sort::Workflow, &name.value),
-            };
-            sections.push((name.span, title, lines));
-        }
-    }
-    let paragraphs = sections
-        .into_iter()
-        .flat_map(|(_, title, lines)| [title, markdown::block(&lines)]);
-    paragraphs.collect()
-}
-
-fn heading(sort: Sort, name: &str) -> String {
-    let (initial, rest) = sort.noun().split_at(1);
-    format!("{}{rest} {}", initial.to_uppercase(), markdown::code(name))
+    Ok(assist::hover::hover(&index, offset, rules).map(convert))
 }

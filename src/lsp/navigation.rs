@@ -5,8 +5,8 @@ use lsp_types::{
 };
 
 use super::Answer;
-use super::discover::Reach;
-use super::index::Index;
+use super::discover::{Reach, mention_at};
+use super::places::Places;
 use super::workspace::Workspace;
 use crate::syntax::editing::{Mention, Usage};
 
@@ -16,8 +16,8 @@ pub fn definition(
 ) -> Answer<Vec<Location>> {
     let view = workspace.view();
     Ok(
-        Index::at(&view, place, Reach::Near).map(|(index, mention)| {
-            let (places, spans) = (index.places(), index.declarations(&mention));
+        mention_at(&view, place, Reach::Near).map(|(index, mention)| {
+            let (places, spans) = (Places::of(workspace, &index), index.declarations(&mention));
             spans
                 .into_iter()
                 .filter_map(|span| places.location(span))
@@ -31,8 +31,8 @@ pub fn references(workspace: &Workspace, params: &ReferenceParams) -> Answer<Vec
     let is_wanted =
         |it: &&Mention| it.usage != Usage::Declares || params.context.include_declaration;
     Ok(
-        Index::at(&view, place, Reach::Everywhere).map(|(index, mention)| {
-            let places = index.places();
+        mention_at(&view, place, Reach::Everywhere).map(|(index, mention)| {
+            let places = Places::of(workspace, &index);
             let mentions = index.occurrences(&mention).into_iter().filter(is_wanted);
             let mut locations: Vec<_> = mentions
                 .filter_map(|it| places.location(it.name.span))
@@ -49,8 +49,8 @@ pub fn highlights(
 ) -> Answer<Vec<DocumentHighlight>> {
     let view = workspace.view();
     Ok(
-        Index::at(&view, place, Reach::Near).map(|(index, mention)| {
-            let places = index.places();
+        mention_at(&view, place, Reach::Near).map(|(index, mention)| {
+            let places = Places::of(workspace, &index);
             let highlight = |mention: &Mention| DocumentHighlight {
                 range: places.range(mention.name.span),
                 kind: Some(match mention.usage {

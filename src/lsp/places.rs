@@ -7,6 +7,7 @@ use std::ops::Range as Bytes;
 use lsp_types::{Location, Position, Range, TextEdit, Url};
 
 use super::workspace::Workspace;
+use crate::assist::Index;
 use crate::source::{BYTE_ORDER_MARK, FileId, Sources, Span};
 
 /// The lines of one text.
@@ -93,6 +94,10 @@ impl<'a> Places<'a> {
             sources,
             files,
         }
+    }
+
+    pub fn of(workspace: &'a Workspace, index: &'a Index) -> Self {
+        Self::new(workspace, &index.library.documents.sources)
     }
 
     pub fn offset(&self, file: FileId, position: Position) -> u32 {

@@ -6,9 +6,10 @@ use lsp_types::{PrepareRenameResponse, RenameParams, TextDocumentPositionParams,
 
 use super::Answer;
 use super::actions::workspace_edit;
-use super::discover::Reach;
-use super::index::Index;
+use super::discover::{Reach, mention_at};
+use super::places::Places;
 use super::workspace::Workspace;
+use crate::assist::Index;
 use crate::compile::TEST_WORDS;
 use crate::load::{Content, file_name};
 use crate::model::{Keyword, Metric, Property};
@@ -21,12 +22,12 @@ pub fn prepare(
     place: &TextDocumentPositionParams,
 ) -> Answer<PrepareRenameResponse> {
     let view = workspace.view();
-    let Some((index, mention)) = Index::at(&view, place, Reach::Everywhere) else {
+    let Some((index, mention)) = mention_at(&view, place, Reach::Everywhere) else {
         return Ok(None);
     };
     renameable(&index, &mention)?;
     Ok(Some(PrepareRenameResponse::RangeWithPlaceholder {
-        range: index.places().range(mention.name.span),
+        range: Places::of(workspace, &index).range(mention.name.span),
         placeholder: mention.name.value,
     }))
 }
@@ -34,7 +35,7 @@ pub fn prepare(
 pub fn rename(workspace: &Workspace, params: &RenameParams) -> Answer<WorkspaceEdit> {
     let (view, place) = (workspace.view(), &params.text_document_position);
     let (index, mention) =
-        Index::at(&view, place, Reach::Everywhere).ok_or("there is no name here to rename")?;
+        mention_at(&view, place, Reach::Everywhere).ok_or("there is no name here to rename")?;
     let occurrences = renameable(&index, &mention)?;
     let typed = params.new_name.trim();
     let unquoted = typed.strip_prefix('"').and_then(|it| it.strip_suffix('"'));
@@ -50,7 +51,7 @@ pub fn rename(workspace: &Workspace, params: &RenameParams) -> Answer<WorkspaceE
         Sort::Variable => quote::variable(name),
         _ => quote::name(name),
     };
-    let places = index.places();
+    let places = Places::of(workspace, &index);
     let edits = occurrences
         .iter()
         .filter_map(|it| places.edit(it.name.span, &spelt));

@@ -8,11 +8,9 @@ use lsp_types::{
 use super::Answer;
 use super::places::{Text, without_mark};
 use super::workspace::Workspace;
-use crate::report::shortened;
+use crate::assist::title;
 use crate::source::{FileId, Span};
 use crate::syntax::editing::{self, Entry, Sort};
-
-const TITLE_CHARACTERS_MAX: usize = 80;
 
 pub fn symbols(
     workspace: &Workspace,
@@ -34,12 +32,6 @@ pub fn symbols(
             false => DocumentSymbolResponse::Flat(flatten(nested, None, uri)),
         }
     }))
-}
-
-/// The head of a clause on one line.
-pub fn title(head: &str) -> String {
-    let words: Vec<_> = head.split_whitespace().collect();
-    shortened(&words.join(" "), TITLE_CHARACTERS_MAX).into_owned()
 }
 
 struct Contents<'a> {

@@ -3,7 +3,6 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::rc::Rc;
 use std::{fs, io};
 
 use lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
@@ -12,10 +11,7 @@ use tempfile::TempDir;
 use super::places::Text;
 use crate::disk::Disk;
 use crate::load::{Content, Files, STANDARD_PREFIX};
-use crate::source::FileId;
 use crate::standard;
-use crate::syntax::editing::{self, Sketch};
-use crate::table::Id;
 
 #[derive(Default)]
 pub struct Workspace {
@@ -24,7 +20,6 @@ pub struct Workspace {
     buffers: BTreeMap<String, Buffer>,
     /// Editors open only real files, so those of the standard library are copied here on demand.
     standard: OnceCell<Option<TempDir>>,
-    standard_sketches: OnceCell<BTreeMap<FileId, Rc<Sketch>>>,
 }
 
 pub struct Buffer {
@@ -102,19 +97,8 @@ impl Workspace {
     pub fn view(&self) -> View<'_> {
         View {
             workspace: self,
-            replacement: None,
             touched: RefCell::default(),
         }
-    }
-
-    /// The names in the standard files, which are the first sources of every library.
-    pub fn standard_sketches(&self) -> &BTreeMap<FileId, Rc<Sketch>> {
-        let sketch = |(index, &(_, text)): (usize, &(&str, &str))| {
-            let file = FileId::from_index(index);
-            (file, Rc::new(editing::sketch(file, text)))
-        };
-        self.standard_sketches
-            .get_or_init(|| standard::FILES.iter().enumerate().map(sketch).collect())
     }
 
     /// What the core calls the file at a URI.
@@ -171,8 +155,6 @@ fn write_read_only(path: &Path, text: &str) -> io::Result<()> {
 /// The workspace as the core reads it.
 pub struct View<'a> {
     pub workspace: &'a Workspace,
-    /// A key, and a text to read in place of that file's.
-    pub replacement: Option<(String, &'a str)>,
     /// The keys of the files that were asked for, whether or not they exist.
     pub touched: RefCell<BTreeSet<String>>,
 }
@@ -181,10 +163,7 @@ impl View<'_> {
     fn open_text(&self, path: &str) -> Option<&str> {
         let key = key(path);
         self.touched.borrow_mut().insert(key.clone());
-        match &self.replacement {
-            Some((replaced, text)) if *replaced == key => Some(text),
-            _ => Some(&self.workspace.buffers.get(&key)?.text),
-        }
+        Some(&self.workspace.buffers.get(&key)?.text)
     }
 }
 

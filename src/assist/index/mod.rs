@@ -8,19 +8,28 @@ mod yaml;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use lsp_types::{TextDocumentPositionParams, Url};
-
 pub use self::scope::Scope;
-use super::discover::{self, Reach, folder_of};
-use super::places::Places;
-use super::workspace::{View, key};
+use super::Context;
+use super::files::{folder_of, is_ours};
 use crate::load::{Content, Library, STANDARD_PREFIX};
-use crate::source::{FileId, Span};
+use crate::source::{FileId, SourceFile, Span};
+use crate::standard;
 use crate::syntax::editing::{self, Mention, Sketch, Sort, Usage};
+use crate::table::Id;
+
+thread_local! {
+    /// The names in the standard files, which are the first sources of every library.
+    static STANDARD_SKETCHES: BTreeMap<FileId, Rc<Sketch>> = {
+        let sketch = |(index, &(_, text)): (usize, &(&str, &str))| {
+            let file = FileId::from_index(index);
+            (file, Rc::new(editing::sketch(file, text)))
+        };
+        standard::FILES.iter().enumerate().map(sketch).collect()
+    };
+}
 
 /// Throughout, a definition is identified by the span of its name.
 pub struct Index<'a> {
-    view: &'a View<'a>,
     pub library: Library<'a>,
     /// The file that the request is about.
     pub file: FileId,
@@ -36,25 +45,24 @@ pub struct Index<'a> {
 
 impl<'a> Index<'a> {
     /// There is none for a file that is not flowlock's.
-    pub fn new(view: &'a View<'a>, uri: &Url, reach: Reach) -> Option<Self> {
-        let path = view.workspace.name_of(uri);
-        let mut library = Library::new(view);
+    pub fn new(context: &Context<'a>) -> Option<Self> {
+        let (files, path) = (context.files, &context.path);
+        let mut library = Library::new(files);
         let file = match path.starts_with(STANDARD_PREFIX) {
             true => library
                 .documents
                 .sources
-                .find(|source| source.name == path)?,
-            false if !discover::is_ours(view, &path) => return None,
-            false => library.give(&path, Content::of(&path, None))?,
+                .find(|source| source.name == *path)?,
+            false if !is_ours(files, path) => return None,
+            false => library.give(path, Content::of(path, None))?,
         };
-        for other in discover::around(view, &path, reach) {
-            library.give(&other, Content::of(&other, None));
+        for other in &context.others {
+            library.give(other, Content::of(other, None));
         }
         let mut index = Self {
-            view,
             library,
             file,
-            sketches: view.workspace.standard_sketches().clone(),
+            sketches: STANDARD_SKETCHES.with(Clone::clone),
             folders: BTreeMap::new(),
             uses: BTreeMap::new(),
             links: BTreeMap::new(),
@@ -73,19 +81,11 @@ impl<'a> Index<'a> {
         Some(index)
     }
 
-    /// The index around a place, and the name that is written there.
-    pub fn at(
-        view: &'a View<'a>,
-        place: &TextDocumentPositionParams,
-        reach: Reach,
-    ) -> Option<(Self, Mention)> {
-        let index = Self::new(view, &place.text_document.uri, reach)?;
-        let offset = index.places().offset(index.file, place.position);
-        let mentions = index.sketches[&index.file].mentions.iter();
+    /// The name that is written at a place in the request's file.
+    pub fn mention_at(&self, offset: u32) -> Option<&Mention> {
+        let mentions = self.sketches[&self.file].mentions.iter();
         let mut written = mentions.filter(|it| !it.name.span.range().is_empty());
-        let mention = written.rfind(|it| (it.name.span.start..=it.name.span.end).contains(&offset));
-        let mention = mention?.clone();
-        Some((index, mention))
+        written.rfind(|it| (it.name.span.start..=it.name.span.end).contains(&offset))
     }
 
     /// Files are read in the order of their ids, and one that is sketched may open others.
@@ -96,7 +96,8 @@ impl<'a> Index<'a> {
                 return;
             };
             let source = &self.library.documents.sources[file];
-            let folder = folder_of(&key(&source.name)).to_owned();
+            let identity = self.library.documents.files.identity(&source.name);
+            let folder = folder_of(identity.as_ref().unwrap_or(&source.name)).to_owned();
             self.folders.insert(file, folder);
             let sketch = match content {
                 Content::Wf => editing::sketch(file, &source.text),
@@ -107,8 +108,9 @@ impl<'a> Index<'a> {
         }
     }
 
-    pub fn places(&self) -> Places<'_> {
-        Places::new(self.view.workspace, &self.library.documents.sources)
+    /// The file that the request is about.
+    pub fn source(&self) -> &SourceFile {
+        &self.library.documents.sources[self.file]
     }
 
     pub fn sketch(&self, file: FileId) -> &Sketch {
