@@ -74,4 +74,6 @@ use flowlock_core::{
     timing, typo, verify,
 };
 
-pub use api::{Combine, Comparison, Error, Project, Request, Sampling, Search, Session};
+pub use api::{
+    Combine, Comparison, Error, LogOptions, Project, Request, Sampling, Search, Session,
+};

@@ -1,12 +1,15 @@
 //! The public interface: files in memory and a request go in, and the commands' JSON comes out.
 
 mod drivers;
+mod editor;
 mod error;
 #[cfg(any(fuzzing, test))]
 mod fuzzing;
+mod logs;
 mod outline;
 mod requests;
 mod session;
+mod task_graph;
 #[cfg(test)]
 mod tests;
 
@@ -14,6 +17,7 @@ use serde_json::{Map, Value, json};
 
 pub use self::drivers::Comparison;
 pub use self::error::Error;
+pub use self::logs::LogOptions;
 pub use self::requests::{Combine, Request, Sampling, Search};
 pub use self::session::Session;
 use crate::compile::Machine;

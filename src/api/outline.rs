@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{Error, Project, Request, machine_json};
-use crate::compile::{GateIndex, Machine, StateId, moves_of};
+use crate::compile::{self, Expectation, GateIndex, Machine, StateId, moves_of};
 use crate::engine::Setup;
+use crate::export;
 use crate::lint::Flow;
 use crate::load::{
     self, Content, Files, Library, Overlay, Protocol, Scenario, Stack, Tasks, Workflow,
@@ -61,7 +62,8 @@ impl Project {
 
     /// The request's machine as `compile` has it, even if a lint would stop that, with what a
     /// drawing needs besides: the `unreachable` states, the `guarded` exits, the `moves` of
-    /// actions, and the `setup` of the reports, which is null if the scenario is too large to run.
+    /// actions, the machine as `mermaid`, the scenario's expected `bounds` on metrics, and the
+    /// `setup` of the reports, which is null if the scenario is too large to run.
     pub fn diagram(&self, request: &Request) -> Result<Value, Error> {
         let loaded = load::scenario(&self.files, &self.parse(request)?)?;
         let machine = &loaded.scenario.machine;
@@ -70,6 +72,8 @@ impl Project {
             "unreachable": self.unreachable(machine, &loaded.sources),
             "guarded": guarded_exits(machine),
             "moves": action_moves(machine),
+            "mermaid": export::mermaid(machine),
+            "bounds": bounds(&loaded.scenario),
         });
         let setup = Setup::new(loaded.scenario).ok();
         diagram["setup"] = json!(setup.as_ref().map(assumptions::json));
@@ -89,6 +93,18 @@ impl Project {
             .map(|(_, state)| state.name.as_str())
             .collect()
     }
+}
+
+/// The `expect` lines about metrics, which `verify` cannot judge.
+fn bounds(scenario: &compile::Scenario) -> Vec<String> {
+    let bound = |expectation: &Expectation| match expectation {
+        Expectation::Bound(metric, comparison, bound) => {
+            Some(format!("{metric} {comparison} {bound}"))
+        }
+        Expectation::Verdict(..) => None,
+    };
+    let expectations = scenario.expectations.iter();
+    expectations.filter_map(|it| bound(&it.value)).collect()
 }
 
 /// Each `move` step, with its action's place in the machine's list.

@@ -266,3 +266,76 @@ fn a_followed_run_ends_with_every_task_finished() {
     assert_eq!(holdings.as_array().unwrap().len(), 15);
     assert!(holdings[14]["to"].is_u64());
 }
+
+#[test]
+fn completion_offers_the_states_of_the_workflow_after_wide_characters() {
+    let text = ISLAND.replace("state island -> completed", "state \"🦀\" -> wor");
+    let offer = project(&format!("\u{feff}{text}")).complete("team.wf", 4, 19);
+    assert_eq!([&offer["column"], &offer["end_column"]], [16, 19]);
+    let items = offer["items"].as_array().unwrap();
+    let working = items.iter().find(|it| it["label"] == "working").unwrap();
+    assert_eq!(working["detail"], "state of workflow team");
+    assert!(items.iter().any(|it| it["text"] == "\"🦀\""));
+}
+
+#[test]
+fn hover_explains_a_name_a_keyword_and_a_standard_definition() {
+    let project = project(ISLAND);
+    let state = project.hover("team.wf", 3, 28);
+    let markdown = |hover: &Value| hover["markdown"].as_str().unwrap().to_owned();
+    assert!(markdown(&state).contains("gate entering completed requires tests"));
+    assert_eq!(state["range"]["column"], 27);
+    assert!(markdown(&project.hover("team.wf", 6, 4)).starts_with("`evidence"));
+    let standard = project.hover("standard:protocols/atomic.wf", 1, 11);
+    assert!(markdown(&standard).starts_with("Protocol `atomic`"));
+}
+
+#[test]
+fn no_place_makes_completion_or_hover_panic() {
+    let project = project("workflow é {\r\n  state a\r\n");
+    for (line, column) in [(0, 0), (1, 11), (2, 99), (3, 1), (usize::MAX, usize::MAX)] {
+        project.complete("team.wf", line, column);
+        project.hover("team.wf", line, column);
+    }
+    assert_eq!(project.complete("absent.wf", 1, 1), Value::Null);
+    assert_eq!(project.hover("absent.wf", 1, 1), Value::Null);
+}
+
+#[test]
+fn a_task_graph_says_where_each_task_stands() {
+    let text = "tasks plan { task a; task b { after a }; task c { after d }; task d { after c } }";
+    let fields = json!({ "tasks": "team.wf" });
+    let graph = project(text).task_graph(&request(fields)).unwrap();
+    let tasks = graph["tasks"].as_array().unwrap();
+    let standings: Vec<_> = tasks.iter().map(|task| &task["standing"]).collect();
+    assert_eq!(standings, ["ready", "waiting", "stuck", "stuck"]);
+    assert_eq!(tasks[1]["blockers"], json!([0]));
+    assert_eq!(graph["summary"]["critical_path"], json!(["a", "b"]));
+}
+
+#[test]
+fn a_log_is_described_judged_and_learnt_from() {
+    let mut project = project(ISLAND);
+    project.insert("log.csv", "id,time,state\na,1,pending\na,2,completed\n");
+    let logs = ["log.csv".to_owned()];
+    let options = |fields| serde_json::from_value::<LogOptions>(fields).unwrap();
+    let mapped = options(json!({ "map": "task=id" }));
+
+    let alone = project.audit(&logs, &mapped, None).unwrap();
+    assert_eq!(alone["events"], 2);
+    assert_eq!(alone["diagnostics"], json!([]));
+    let against = request(json!({ "workflow": "team.wf" }));
+    let judged = project.audit(&logs, &mapped, Some(&against)).unwrap();
+    assert_eq!(judged["diagnostics"][0]["rule"], "illegal-move");
+    assert_eq!(judged["diagnostics"][0]["file"], "log.csv");
+    let learnt = project.learn(&logs, &mapped).unwrap();
+    assert!(
+        learnt.contains("state pending initial -> completed"),
+        "{learnt}"
+    );
+
+    let refusal = |fields| project.audit(&logs, &options(fields), None).unwrap_err();
+    assert!(refusal(json!({})).to_string().contains("--map task=id,"));
+    let message = refusal(json!({ "dates": "day-frist" })).to_string();
+    assert!(message.contains("did you mean `day-first`"), "{message}");
+}

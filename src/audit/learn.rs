@@ -12,6 +12,9 @@ use crate::source::Spanned;
 use crate::syntax::quote;
 use crate::table::Table;
 
+/// Why [`workflow`] gave nothing.
+pub const NO_MOVES: &str = "no task in the log changes its state, so there is no workflow to learn";
+
 /// The beginnings of the names that trackers give to a task that was given up.
 const DROPPED_NAMES: [&str; 7] = [
     "cancel", "drop", "abandon", "abort", "fail", "reject", "wont",

@@ -160,11 +160,8 @@ fn emit(audit: &Audit, stack: Option<&Stack>, report: &Report) -> Outcome {
             let text = announce(export::wf(part));
             learn::provenance(comparison.model.machine, &comparison.measured) + &text
         }
-        None => learn::workflow(&audit.log, &audit.statistics).ok_or_else(|| {
-            Stop::Usage(
-                "no task in the log changes its state, so there is no workflow to learn".to_owned(),
-            )
-        })?,
+        None => learn::workflow(&audit.log, &audit.statistics)
+            .ok_or_else(|| Stop::Usage(learn::NO_MOVES.to_owned()))?,
     };
     output::print(&learn::escaped(&text))?;
     if report.count(Severity::Error) + report.count(Severity::Warning) > 0 {

@@ -57,6 +57,16 @@ export interface Flags extends Request, Sampling, Search {
   rate?: number | string;
 }
 
+/** Each field is the flag of `flowlock audit` with that name. */
+export interface LogOptions {
+  /** Such as `task=ticket,time=at,state=status`. */
+  map?: string;
+  /** Such as `kind=move`. */
+  where?: string[];
+  /** Such as `day-first`. */
+  dates?: string;
+}
+
 export type Progress = (ended: number, runs: number) => void;
 
 /** It is told how many states have been found, and `false` ends the search. */
@@ -67,6 +77,14 @@ export interface Place {
   file: string;
   line: number;
   column: number;
+}
+
+/** The end is the position after the last character. */
+export interface Range {
+  line: number;
+  column: number;
+  end_line: number;
+  end_column: number;
 }
 
 export interface Remark extends Place {
@@ -112,6 +130,7 @@ export interface TaskList {
     number
   >;
   ready: string[];
+  on_hold: string[];
   critical_path: string[];
   /** Null if no task has an estimate. */
   critical_path_s: number | null;
@@ -119,6 +138,71 @@ export interface TaskList {
   unestimated: number;
   /** What each task with no estimate is taken to last. */
   assumed_s: number | null;
+}
+
+export interface Task extends Place {
+  name: string;
+  title: string | null;
+  /** A milestone only marks the end of a step of a plan. */
+  standing: keyof TaskList["standing"] | "milestone";
+  /** These and `children` are places in the list of tasks. */
+  blockers: number[];
+  children: number[];
+}
+
+export interface TaskGraph {
+  /** In the order of a moment's `store`. */
+  tasks: Task[];
+  summary: TaskList;
+  /** How many tasks `skip_on_hold` left out. They stand as finished. */
+  left_out: number;
+}
+
+export interface Audit {
+  format: 1;
+  events: number;
+  tasks: number;
+  agents: number;
+  /** `returns` counts the moves into a state that the task had been in before. */
+  moves: (Exit & { count: number; share: number; returns: number })[];
+  states: {
+    name: string;
+    stays: number;
+    remaining: number;
+    repeats: number;
+    median_s: number | null;
+    mean_s: number | null;
+    longest_s: number | null;
+  }[];
+  rework: { tasks: number; returns: number };
+  /** Null unless the log was held against a workflow. */
+  workflow: {
+    name: string;
+    untaken_exits: Exit[];
+    odds: (Exit & { count: number; measured: number | null; model: number })[];
+    takes: { state: string; measured: State["takes"]; model: State["takes"] }[];
+  } | null;
+  remarks: string[];
+  diagnostics: Diagnostic[];
+}
+
+/** The range is that of the word which an item replaces. */
+export interface Completion extends Range {
+  /** The likeliest comes first. */
+  items: {
+    label: string;
+    kind: "keyword" | "definition" | "member" | "constant" | "variable" | "file" | "folder";
+    detail: string;
+    /** What to write for it, with quotes where they are needed. */
+    text: string;
+    documentation: string | null;
+  }[];
+}
+
+export interface Hover {
+  markdown: string;
+  /** That of the name, and null for a keyword. */
+  range: Range | null;
 }
 
 export interface Check {
@@ -220,6 +304,10 @@ export interface Diagram {
   guarded: { from: string; to: string; gates: number[] }[];
   /** The `move` steps. `action` is a place in the machine's list, and null stands for any state. */
   moves: { from: string[] | null; to: string; action: number }[];
+  /** What `compile --emit mermaid` prints. */
+  mermaid: string;
+  /** The scenario's `expect` lines about metrics, which `verify` cannot judge. */
+  bounds: string[];
   /** Null if the scenario is too large to run. */
   setup: Setup | null;
 }

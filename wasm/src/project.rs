@@ -113,6 +113,48 @@ impl Project {
         answer(self.0.diagram(&from_js(&request)?))
     }
 
+    /// The request's tasks, with their edges and where each stands.
+    #[wasm_bindgen(js_name = taskGraph, unchecked_return_type = "Json.TaskGraph")]
+    pub fn task_graph(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Json.Request")] request: JsValue,
+    ) -> Result<JsValue, JsValue> {
+        answer(self.0.task_graph(&from_js(&request)?))
+    }
+
+    /// The report of `flowlock audit`. With a request, the log is held against its workflow.
+    #[wasm_bindgen(unchecked_return_type = "Json.Audit")]
+    pub fn audit(
+        &self,
+        logs: Vec<String>,
+        #[wasm_bindgen(unchecked_optional_param_type = "Json.LogOptions")] options: JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "Json.Request")] against: JsValue,
+    ) -> Result<JsValue, JsValue> {
+        let against: Option<_> = from_js(&against)?;
+        answer(self.0.audit(&logs, &from_js(&options)?, against.as_ref()))
+    }
+
+    /// The workflow that `flowlock audit --emit wf` learns from a log, as `.wf` text.
+    pub fn learn(
+        &self,
+        logs: Vec<String>,
+        #[wasm_bindgen(unchecked_optional_param_type = "Json.LogOptions")] options: JsValue,
+    ) -> Result<String, JsValue> {
+        self.0.learn(&logs, &from_js(&options)?).map_err(exception)
+    }
+
+    /// The words that fit at a place. Lines and columns count from 1, and columns count code points.
+    #[wasm_bindgen(unchecked_return_type = "Json.Completion | null")]
+    pub fn complete(&self, path: &str, line: usize, column: usize) -> JsValue {
+        to_js(&self.0.complete(path, line, column))
+    }
+
+    /// What there is to say about the name or the keyword at a place.
+    #[wasm_bindgen(unchecked_return_type = "Json.Hover | null")]
+    pub fn hover(&self, path: &str, line: usize, column: usize) -> JsValue {
+        to_js(&self.0.hover(path, line, column))
+    }
+
     /// A run of the request's scenario, before its first step.
     pub fn session(
         &self,

@@ -61,6 +61,28 @@ pub enum Dates {
     Seconds,
 }
 
+impl std::str::FromStr for Dates {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        const ALL: [(&str, Dates); 5] = [
+            ("day-first", Dates::DayFirst),
+            ("month-first", Dates::MonthFirst),
+            ("year-first", Dates::YearFirst),
+            ("serial", Dates::Serial),
+            ("seconds", Dates::Seconds),
+        ];
+        let found = ALL.into_iter().find(|&(name, _)| name == text);
+        found.map(|(_, dates)| dates).ok_or_else(|| {
+            let advice = crate::diagnostic::advice(text, ALL.into_iter().map(|(name, _)| name));
+            format!(
+                "there is no such way to read dates: {}",
+                advice.unwrap_or_default()
+            )
+        })
+    }
+}
+
 /// What a date means in each of the [`ORDERS`].
 pub type Readings = [Option<Time>; 3];
 
