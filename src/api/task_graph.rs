@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{Error, Project, Request};
-use crate::compile::TaskId;
+use crate::compile::{Link, TaskGraph, TaskId};
 use crate::lint::tasks::{self, Subject};
 use crate::load;
+use crate::model::Relation;
 use crate::table::Id;
 
 impl Project {
@@ -13,7 +14,10 @@ impl Project {
     /// gives of them. The tasks are in the order of a [`moment`](super::Session::moment)'s `store`.
     pub fn task_graph(&self, request: &Request) -> Result<Value, Error> {
         let request: load::Request = self.parse(request)?;
-        let loaded = load::scenario(&self.files, &request)?;
+        let mut loaded = load::scenario(&self.files, &request)?;
+        if loaded.scenario.graph.written.place.is_none() {
+            write_out_edges(&mut loaded.scenario.graph);
+        }
         let (graph, sources) = (&loaded.scenario.graph, &loaded.sources);
         let (_, mut summary) = tasks::run(Subject {
             graph,
@@ -49,4 +53,21 @@ impl Project {
             "left_out": graph.written.left_out,
         }))
     }
+}
+
+/// The summary follows the edges as they were written, and nobody wrote those of `chains:CxL`.
+fn write_out_edges(graph: &mut TaskGraph) {
+    for (to, task) in graph.tasks.entries() {
+        graph
+            .written
+            .links
+            .extend(task.blockers.iter().map(|&from| Link {
+                relation: Relation::Blocks,
+                from,
+                to,
+                span: task.definition.name.span,
+            }));
+    }
+    graph.written.counts.tasks = graph.tasks.len();
+    graph.written.counts.blocking_edges = graph.written.links.len();
 }

@@ -311,6 +311,11 @@ fn a_task_graph_says_where_each_task_stands() {
     assert_eq!(standings, ["ready", "waiting", "stuck", "stuck"]);
     assert_eq!(tasks[1]["blockers"], json!([0]));
     assert_eq!(graph["summary"]["critical_path"], json!(["a", "b"]));
+
+    let chains = Project::new().task_graph(&request(json!({ "tasks": "chains:2x3" })));
+    let summary = &chains.unwrap()["summary"];
+    assert_eq!(summary["ready"], json!(["t0", "t3"]));
+    assert_eq!(summary["critical_path"], json!(["t0", "t1", "t2"]));
 }
 
 #[test]
