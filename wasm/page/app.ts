@@ -4,9 +4,10 @@ import type * as Json from "../pkg/json";
 import type { Analysis } from "./engine/analysis";
 import { Engine } from "./engine/client";
 import { Cell } from "./state/cell";
-import { type Choice, afterEdit, ownChoices } from "./state/choices";
+import { type Choice, afterEdit, ownChoices, withOwnWorkflow } from "./state/choices";
 import { type Input, inputOf, isSameInput } from "./state/input";
-import type { SourceFile, Workspace } from "./state/workspace";
+import type { SourceFile, View, Workspace } from "./state/workspace";
+import { Undo } from "./undo";
 import { messageOf } from "./words";
 
 const TYPING_PAUSE_MILLIS = 150;
@@ -18,7 +19,7 @@ export interface Notice {
 }
 
 export interface Revealed extends Json.Place {
-  /** The editor scrolls there, and the visitor stays where they are. */
+  /** The editor scrolls there, and the focus stays where it is. */
   keepsFocus?: boolean;
 }
 
@@ -31,19 +32,27 @@ export class App {
   /** For work that is over at once. Long work gets an engine of its own, which can be stopped. */
   readonly engine = new Engine();
   readonly workspace: Cell<Workspace>;
+  /** How often another piece of work was opened. What belongs to the last one is then dropped. */
+  readonly openings = new Cell(0);
   /** It follows the workspace, a moment later. */
   readonly analysis = new Cell<Published | undefined>(undefined);
   readonly isAnalysing = new Cell(false);
   readonly notice = new Cell<Notice | undefined>(undefined);
   /** The place that the editor was last asked to show. */
   readonly revealed = new Cell<Revealed | undefined>(undefined);
+  /** The view that was last asked to start its job. */
+  readonly started = new Cell<View | undefined>(undefined);
+  readonly undo: Undo;
   /** The files as the last keystroke left them. */
   private typed: readonly SourceFile[] | undefined;
   /** The definitions that the setup last followed. */
   private choices: Choice[] | undefined;
+  /** The name of the last workflow that could be drawn. */
+  private drawn: string | undefined;
 
   constructor(workspace: Workspace) {
     this.workspace = new Cell(workspace);
+    this.undo = new Undo(this.workspace, this.notice);
     let timer: ReturnType<typeof setTimeout> | undefined;
     this.workspace.watch((now, before) => {
       if (before && isSameInput(inputOf(now), inputOf(before))) return;
@@ -53,28 +62,22 @@ export class App {
     });
   }
 
+  /** For a change that discards no file and no step. Any other goes through `undo`. */
   change(changes: Partial<Workspace>): void {
     this.workspace.set({ ...this.workspace.value, ...changes });
   }
 
-  edit(edited: SourceFile, formerName = edited.name): void {
-    const { files } = this.workspace.value;
-    this.typed = files.map((file) => (file.name === formerName ? edited : file));
-    this.change({ files: this.typed, open: edited.name });
+  /** Changes files as the user typed them, so that the setup follows their definitions. */
+  edit(changes: Partial<Workspace> & Pick<Workspace, "files">): void {
+    this.typed = changes.files;
+    this.change(changes);
   }
 
-  /** Makes a change that loses text, and offers to take it back. */
-  changeUndoably(changes: Partial<Workspace>, text: string): void {
-    const before = this.workspace.value;
-    this.change(changes);
-    const after = this.workspace.value;
-    const run = () => {
-      // Text that was typed in the meantime stays.
-      const typed = this.workspace.value.files.filter((file) => !after.files.includes(file));
-      const files = new Map([...before.files, ...typed].map((file) => [file.name, file]));
-      this.workspace.set({ ...before, files: [...files.values()] });
-    };
-    this.notice.set({ text, action: { label: "Undo", run } });
+  /** Puts another piece of work in place of this one. */
+  open(workspace: Workspace): void {
+    this.notice.set(undefined);
+    this.workspace.set(workspace);
+    this.openings.set(this.openings.value + 1);
   }
 
   reveal({ file, line, column }: Json.Place): void {
@@ -82,8 +85,13 @@ export class App {
     this.revealed.set({ file, line, column });
   }
 
-  complain(error: unknown): void {
+  showError(error: unknown): void {
     this.notice.set({ text: messageOf(error), isError: true });
+  }
+
+  /** Gives the setup one of these workflows if it names neither a workflow nor a scenario. */
+  withOwnWorkflow(workspace: Workspace, own = this.choices ?? []): Workspace {
+    return withOwnWorkflow(workspace, own, this.drawn);
   }
 
   /** One at a time, so that typing in a large file builds up no queue. */
@@ -97,7 +105,7 @@ export class App {
       if (isCurrent()) this.follow(analysis);
       if (isCurrent()) this.publish(analysis, input);
     } catch (error) {
-      this.complain(error);
+      this.showError(error);
     }
     this.isAnalysing.set(false);
     if (!isCurrent()) await this.analyse();
@@ -109,6 +117,7 @@ export class App {
     const isSameRequest = before && isSameInput({ ...before.input, files: input.files }, input);
     const lastSetup = isSameRequest ? before.setup : null;
     const setup = analysis.diagram ? analysis.diagram.setup : lastSetup;
+    this.drawn = analysis.diagram?.machine.name ?? this.drawn;
     this.analysis.set({ ...analysis, input, setup });
   }
 
@@ -120,6 +129,6 @@ export class App {
     if (isTyped && isBroken) return;
     this.choices = ownChoices(outline);
     const followed = isTyped && before ? afterEdit(workspace, before, this.choices) : workspace;
-    if (followed !== workspace) this.workspace.set(followed);
+    if (followed !== workspace) this.undo.apply(this.withOwnWorkflow(followed));
   }
 }

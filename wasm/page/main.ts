@@ -3,20 +3,19 @@
 import { App } from "./app";
 import { html } from "./dom";
 import { editorPane } from "./editor/pane";
+import { Autosave, workToResume } from "./shell/autosave";
 import { acceptDrops } from "./shell/drop";
 import { header } from "./shell/header";
-import { Keeper } from "./shell/keeper";
 import { notices } from "./shell/notices";
 import { setupForm } from "./shell/setup";
 import { viewTabs } from "./shell/tabs";
-import { Shelf } from "./state/shelf";
 
-const shelf = new Shelf();
-const app = new App(shelf.resume());
-const keeper = new Keeper(app, shelf);
+const work = workToResume();
+const app = new App(work.workspace);
+const autosave = new Autosave(app, work);
 
-document.body.append(
-  header(app, keeper),
+document.body.replaceChildren(
+  header(app, autosave),
   html(
     "main",
     {},
@@ -27,5 +26,5 @@ document.body.append(
 );
 app.isAnalysing.watch((now) => document.body.classList.toggle("is-analysing", now));
 acceptDrops(app);
-addEventListener("hashchange", () => void keeper.followLink());
-void keeper.followLink();
+addEventListener("hashchange", () => void autosave.followLink());
+void autosave.followLink();

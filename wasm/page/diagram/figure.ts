@@ -1,11 +1,14 @@
 // What the diagram of a machine says, before anything has a position.
 
 import type * as Json from "../../pkg/json";
-import { shortened } from "../words";
+import { duration, shortened, wrapped } from "../words";
 
 const LABEL_CHARACTERS_MAX = 36;
 /** A gate on leaving a state stands on each of its exits, so a dozen would bury the states. */
 const BADGES_MAX = 3;
+
+/** How long a line of facts grows before the next fact starts another. */
+const FACTS_CHARACTERS_MAX = 28;
 
 const ANYWHERE = "any state";
 
@@ -15,7 +18,8 @@ export interface Box {
   title: string;
   origin: Json.Origin;
   name: string;
-  facts: string;
+  /** In lines. */
+  facts: string[];
   isUnreachable: boolean;
   /** All there is to say, with the state's prompts. */
   tooltip: string;
@@ -81,7 +85,7 @@ export function figureOf(diagram: Json.Diagram): Figure {
 }
 
 function anywhere(origin: Json.Origin): Box {
-  const [title, facts] = [ANYWHERE, "left by an action"];
+  const [title, facts] = [ANYWHERE, ["left by an action"]];
   const tooltip = "The action's test names no state.";
   return { kind: "anywhere", title, name: title, facts, origin, isUnreachable: false, tooltip };
 }
@@ -122,13 +126,6 @@ export function triggerWords(trigger: Json.Trigger): string {
   const { from, to } = trigger;
   if (from) return to ? `${states(from)} -> ${states(to)}` : `leaving ${states(from)}`;
   return to ? `entering ${states(to)}` : "moving";
-}
-
-/** As the language writes it: in the largest unit that divides it. */
-function duration(millis: number): string {
-  const units = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000, s: 1_000 });
-  const [unit, size] = units.find(([, size]) => millis % size === 0) ?? ["ms", 1];
-  return millis === 0 ? "0s" : `${millis / size}${unit}`;
 }
 
 function gateBadges(gates: Json.Gate[]): Badge[] {
@@ -196,7 +193,7 @@ function box(machine: Json.Machine, state: Json.State, isUnreachable: boolean): 
     state.origin.overlay && `from ${state.origin.overlay}`,
     state.origin.inherited && "server default",
   ];
-  const facts = parts.filter(Boolean).join(" · ");
+  const facts = parts.filter((part) => typeof part === "string");
   const prompts = machine.prompts.filter(({ occasion }) => occasion.state === state.name);
   const told = prompts.map(
     ({ occasion, text }) => `On ${occasion.on ?? "enter"}: ${shortened(text, 300)}`,
@@ -206,8 +203,12 @@ function box(machine: Json.Machine, state: Json.State, isUnreachable: boolean): 
     title: state.name,
     origin: state.origin,
     name: shortened(state.name, LABEL_CHARACTERS_MAX),
-    facts: shortened(facts, LABEL_CHARACTERS_MAX + 10),
+    facts: wrapped(
+      facts.map((it) => shortened(it, 2 * LABEL_CHARACTERS_MAX)),
+      " · ",
+      FACTS_CHARACTERS_MAX,
+    ),
     isUnreachable,
-    tooltip: [`${state.name}: ${facts}`, ...told].join("\n\n"),
+    tooltip: [`${state.name}: ${facts.join(" · ")}`, ...told].join("\n\n"),
   };
 }

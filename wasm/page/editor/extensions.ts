@@ -1,9 +1,8 @@
-// How CodeMirror is set up for one file. Its colours are in `styles/editor.css`.
+// How CodeMirror is set up. Its colours are in `styles/editor.css`.
 
-import { closeBrackets } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
-import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
+import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { lintKeymap } from "@codemirror/lint";
 import { EditorState, type Extension } from "@codemirror/state";
 import {
@@ -14,23 +13,47 @@ import {
   lineNumbers,
 } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
-import { isStandard, isWf } from "../state/input";
+import type { App } from "../app";
+import { isStandard, isWf, isYaml } from "../state/paths";
+import { assistance } from "./assistance";
 import { wf } from "./wf";
 
-/** Tab is left unbound, so that the keyboard can leave the editor. */
-export function extensionsFor(file: string): Extension {
+/**
+ * Tab does not indent, so that the keyboard can leave the editor. No bracket is closed for the user:
+ * whoever then types the closing one on a later line would have two.
+ */
+export const COMMON_EXTENSIONS: Extension = [
+  syntaxHighlighting(classHighlighter),
+  lineNumbers(),
+  highlightActiveLine(),
+  highlightSpecialChars(),
+  bracketMatching(),
+  indentOnInput(),
+  history(),
+  keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap]),
+  EditorView.lineWrapping,
+  EditorView.domEventHandlers({ beforeinput: insertLines }),
+];
+
+export function extensionsFor(app: App, file: string): Extension {
   return [
-    isWf(file) ? wf : /\.(ya?ml|json)$/i.test(file) ? yaml() : [],
-    syntaxHighlighting(classHighlighter),
-    lineNumbers(),
-    highlightActiveLine(),
-    highlightSpecialChars(),
-    bracketMatching(),
-    closeBrackets(),
-    history(),
-    keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap]),
-    EditorView.lineWrapping,
+    isWf(file) ? wf : isYaml(file) || /\.json$/i.test(file) ? yaml() : [],
+    assistance(app, file),
     EditorView.contentAttributes.of({ "aria-label": `Text of ${file}` }),
     EditorState.readOnly.of(isStandard(file)),
   ];
+}
+
+/**
+ * A phone's keyboard can insert several lines at once. CodeMirror would read them back from the
+ * page, and then lose a line break elsewhere if a part of the text is not rendered.
+ */
+function insertLines({ inputType, data, cancelable }: InputEvent, view: EditorView): boolean {
+  if (inputType !== "insertText" || !cancelable || view.state.readOnly) return false;
+  if (!data || data.length < 2 || !data.includes("\n")) return false;
+  view.dispatch(view.state.replaceSelection(data), {
+    userEvent: "input.paste",
+    scrollIntoView: true,
+  });
+  return true;
 }

@@ -1,33 +1,24 @@
 // The row of files above the editor.
 
 import type { App } from "../app";
-import { button, classes, download, fill, html } from "../dom";
-import { icon } from "../icons";
-import { missingFrom, ownChoices, withoutChoices } from "../state/choices";
-import { baseName, isStandard, pathOf, pathsOf, taskFolderOf } from "../state/input";
+import { button, classes, download, fill, html, inlineInput, isRepeatedClick } from "../dom";
+import { createFile, fileName, removePath, renamePath } from "../files/manage";
+import { downloadAll } from "../files/zip";
+import { iconButton } from "../icons";
+import { baseName, filesAt, isStandard, pathOf, pathsOf, taskFolderOf } from "../state/paths";
 import type { SourceFile } from "../state/workspace";
 import { openFile } from "./editor";
-
-const NEW_FILE = '[aria-label="New file"]';
 
 export function fileRow(app: App): HTMLElement {
   const tabs = html("div", { class: "file-tabs" });
   const tools = html("div", { class: "file-tools" });
   const show = () => {
     const open = openFile(app);
-    const visitor = open && isStandard(open.name) ? [open] : [];
-    const files = [...app.workspace.value.files, ...visitor];
-    const membersOf = (path: string) => files.filter(({ name }) => pathOf(name) === path);
-    fill(tabs, ...pathsOf(files).map((path) => tab(app, path, membersOf(path), open)));
-    const ask = () => {
-      askForName(app, tabs);
-    };
-    fill(
-      tools,
-      ...visitor.map((file) => copyButton(app, file)),
-      tool("add", "New file", ask),
-      open && saveButton(open),
-    );
+    const standard = open && isStandard(open.name) ? [open] : [];
+    const files = [...app.workspace.value.files, ...standard];
+    const paths = pathsOf(files);
+    fill(tabs, ...paths.map((it) => tab(app, it, labelOf(it, paths), filesAt(files, it), open)));
+    fill(tools, ...fileTools(app, tabs, open));
     // `scrollIntoView` would move the whole page of a phone too.
     const shown = tabs.querySelector<HTMLElement>(".is-open");
     if (shown) tabs.scrollLeft = shown.offsetLeft + shown.offsetWidth - tabs.clientWidth;
@@ -41,27 +32,32 @@ export function fileRow(app: App): HTMLElement {
   return html("nav", { class: "files", "aria-label": "Files", tabindex: -1 }, tabs, tools);
 }
 
+/** Every feature's plan is called `tasks.md`, so a name that is not unique gets its folder's. */
+function labelOf(path: string, paths: string[]): string {
+  const isUnique =
+    isStandard(path) ||
+    !paths.some((it) => it !== path && !isStandard(it) && baseName(it) === baseName(path));
+  return isUnique ? baseName(path) : path.split("/").slice(-2).join("/");
+}
+
 /** A task folder has one tab, with a menu of its files. */
-function tab(app: App, path: string, members: SourceFile[], open?: SourceFile): HTMLElement {
+function tab(app: App, path: string, label: string, members: SourceFile[], open?: SourceFile) {
   const shown = members.find((file) => file === open);
   const choose = () => {
     app.change({ open: (shown ?? members[0])?.name ?? path });
   };
-  const close = () => {
+  const close = (event: Event) => {
+    if (isRepeatedClick(event)) return;
     if (isStandard(path)) app.change({ open: "" });
-    else remove(app, path);
+    else removePath(app, path);
   };
   return html(
     "div",
     { class: classes("file", { "is-open": Boolean(shown) }) },
-    button(baseName(path), choose, {
-      "aria-current": shown && "true",
-      "data-key": path,
-      title: path,
-    }),
+    button(label, choose, { "aria-current": shown && "true", "data-key": path, title: path }),
     shown && taskFolderOf(shown.name) && memberMenu(app, members, shown),
     isStandard(path) && html("span", { class: "badge" }, "standard"),
-    shown && tool("bad", `${isStandard(path) ? "Close" : "Remove"} ${baseName(path)}`, close),
+    shown && iconButton("bad", `${isStandard(path) ? "Close" : "Remove"} ${label}`, close),
   );
 }
 
@@ -76,66 +72,67 @@ function memberMenu(app: App, members: SourceFile[], shown: SourceFile): HTMLEle
   return menu;
 }
 
-function remove(app: App, path: string): void {
-  const [workspace, outline] = [app.workspace.value, app.analysis.value?.outline];
-  const all = outline ? ownChoices(outline) : [];
-  const gone = missingFrom(
-    all.filter(({ file }) => pathOf(file) !== path),
-    all,
-  );
-  const files = workspace.files.filter(({ name }) => pathOf(name) !== path);
-  app.changeUndoably({ ...withoutChoices(workspace, gone), files }, `Removed \`${path}\`.`);
-}
-
-function askForName(app: App, tabs: HTMLElement): void {
-  const input = html("input", {
-    "aria-label": "Name of the new file",
-    placeholder: "name.wf",
-    size: 14,
+function fileTools(app: App, tabs: HTMLElement, open: SourceFile | undefined): HTMLElement[] {
+  const create = iconButton("add", "New file", () => {
+    askForName(tabs, create, "", (typed) => {
+      const name = fileName(typed, "name.wf");
+      if (name) createFile(app, { name, text: "" });
+    });
   });
-  input.addEventListener("blur", () => {
-    input.hidden = true;
-  });
-  input.addEventListener("keydown", (event) => {
-    const name = input.value.trim().replace(/[\\/:]/g, "-");
-    if (event.key === "Escape") tabs.closest("nav")?.querySelector<HTMLElement>(NEW_FILE)?.focus();
-    if (event.key !== "Enter" || !name) return;
-    // The editor takes the focus, and would take the line break with it.
-    event.preventDefault();
-    add(app, { name: name.includes(".") ? name : `${name}.wf`, text: "" });
-  });
-  tabs.append(input);
-  input.focus();
-}
-
-function add(app: App, file: SourceFile): void {
-  const { files } = app.workspace.value;
-  if (files.some(({ name }) => name === file.name)) {
-    app.complain(`There is a file \`${file.name}\` already.`);
-    return;
-  }
-  app.change({ files: [...files, file] });
-  app.reveal({ file: file.name, line: 1, column: 1 });
-}
-
-function copyButton(app: App, { name, text }: SourceFile): HTMLElement {
+  if (!open) return [create];
+  const [name, { files }] = [baseName(open.name), app.workspace.value];
   const copy = () => {
-    add(app, { name: baseName(name), text });
+    createFile(app, { name, text: open.text });
   };
-  return button("Edit a copy", copy, { class: "small" });
+  return [
+    isStandard(open.name)
+      ? button("Edit a copy", copy, { class: "small" })
+      : renameButton(app, tabs, pathOf(open.name)),
+    create,
+    iconButton("download", `Download ${name}`, () => {
+      download(name, open.text);
+    }),
+    ...(files.length > 0 ? [downloadAllButton(files)] : []),
+  ];
 }
 
-function saveButton({ name, text }: SourceFile): HTMLElement {
-  return tool("download", `Download ${baseName(name)}`, () => {
-    download(baseName(name), text);
+function downloadAllButton(files: readonly SourceFile[]): HTMLElement {
+  return iconButton("archive", "Download all files", () => {
+    downloadAll(files);
   });
 }
 
-function tool(drawing: "add" | "bad" | "download", label: string, click: () => void): HTMLElement {
-  return button(icon(drawing), click, {
-    class: "quiet square",
-    "aria-label": label,
-    "data-key": label,
-    title: label,
+function renameButton(app: App, tabs: HTMLElement, path: string): HTMLElement {
+  const name = baseName(path);
+  const rename = iconButton("rename", `Rename ${name}`, () => {
+    askForName(tabs, rename, name, (typed) => {
+      const wanted = fileName(typed, name);
+      if (wanted && wanted !== name) renamePath(app, path, path.slice(0, -name.length) + wanted);
+      else rename.focus();
+    });
   });
+  return rename;
+}
+
+/** With a present name, the field stands in for the open file's tab. */
+function askForName(
+  tabs: HTMLElement,
+  opener: HTMLElement,
+  value: string,
+  commit: (typed: string) => void,
+): void {
+  const replaced = value ? tabs.querySelector<HTMLElement>(".is-open") : null;
+  const cancel = (hasFocus: boolean) => {
+    input.hidden = true;
+    if (replaced) replaced.hidden = false;
+    if (hasFocus) opener.focus();
+  };
+  const label = value ? "New name of the file" : "Name of the new file";
+  const attributes = { value, "aria-label": label, "data-key": label, placeholder: "name.wf" };
+  const input = inlineInput({ ...attributes, size: Math.max(14, value.length) }, commit, cancel);
+  tabs.querySelector("input")?.remove();
+  tabs.insertBefore(input, replaced);
+  if (replaced) replaced.hidden = true;
+  input.focus();
+  input.setSelectionRange(0, value.includes(".") ? value.lastIndexOf(".") : value.length);
 }

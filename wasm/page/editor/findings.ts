@@ -2,13 +2,15 @@
 
 import type * as Json from "../../pkg/json";
 import type { App } from "../app";
-import { fill, html, prose } from "../dom";
+import { type Child, fill, html } from "../dom";
+import type { Analysis } from "../engine/analysis";
 import { icon } from "../icons";
-import { counted, grouped, shortened } from "../words";
+import { ownChoices } from "../state/choices";
+import { counted, grouped } from "../words";
+import { findingEntry, severityCounts, worstFirst } from "./finding";
 import { hints } from "./hints";
 
 const SHOWN_MAX = 100;
-const SEVERITIES = ["error", "warning", "note"] as const;
 
 export function findingList(app: App): HTMLElement {
   const summary = html("p", { class: "findings-summary", role: "status" }, "Loading flowlock…");
@@ -16,24 +18,17 @@ export function findingList(app: App): HTMLElement {
   const show = () => {
     const analysis = app.analysis.value;
     if (!analysis) return;
-    const groups = SEVERITIES.map((severity) =>
-      analysis.diagnostics.filter((it) => it.severity === severity),
-    );
-    const counts = groups.flatMap((group) =>
-      group[0] ? [counted(group.length, group[0].severity)] : [],
-    );
-    if (analysis.isInconclusive) counts.push("a search reached its limit, so there may be more");
-    const hidden = analysis.diagnostics.length - SHOWN_MAX;
-    if (hidden > 0) counts.push(`${counted(hidden, "finding")} not listed`);
-    fill(summary, counts.length === 0 && icon("good"), counts.join(", ") || "No findings");
+    const shown = worstFirst(analysis.diagnostics).slice(0, SHOWN_MAX);
+    const entries = shown.map((diagnostic) => findingEntry(app, diagnostic));
+    // The list is short, and the summaries must not push an error out of sight.
+    const errors = shown.filter(({ severity }) => severity === "error").length;
+    fill(summary, ...summaryOf(analysis));
     fill(
       list,
-      ...hints(app, analysis.outline),
-      ...analysis.taskLists.slice(0, SHOWN_MAX).map(outlook),
-      ...groups
-        .flat()
-        .slice(0, SHOWN_MAX)
-        .map((diagnostic) => entry(app, diagnostic)),
+      ...hints(app, analysis),
+      ...entries.slice(0, errors),
+      ...analysis.taskLists.slice(0, SHOWN_MAX).map(taskListSummary),
+      ...entries.slice(errors),
     );
   };
   app.analysis.watch(show);
@@ -43,36 +38,30 @@ export function findingList(app: App): HTMLElement {
   return html("section", { class: "findings", "aria-label": "Findings" }, summary, list);
 }
 
-function outlook(list: Json.TaskList): HTMLElement {
+/** The tick appears only if something was checked, and the check came to its end. */
+function summaryOf({ diagnostics, isInconclusive, error, outline }: Analysis): Child[] {
+  const counts = severityCounts(diagnostics);
+  if (isInconclusive) counts.push("a search reached its limit, so there may be more");
+  const hidden = diagnostics.length - SHOWN_MAX;
+  if (hidden > 0) counts.push(`${counted(hidden, "finding")} not listed`);
+  if (counts.length > 0) return [counts.join(", ")];
+  if (error) return ["The setup has an error, which the diagram shows"];
+  const hasChecked = ownChoices(outline).length > 0;
+  return hasChecked ? [icon("good"), "No findings"] : ["No definition of yours to check"];
+}
+
+function taskListSummary(list: Json.TaskList): HTMLElement {
   const { standing, critical_path, useful_team } = list;
   const counts = Object.entries(standing).flatMap(([name, count]) =>
     count > 0 ? `${grouped(count)} ${name.replace("_", " ")}` : [],
   );
   const name = list.tag ? `${list.file}, tag ${list.tag}` : list.file;
-  const prospect = `A critical path of ${counted(critical_path.length, "task")}, and work for up to ${counted(useful_team, "agent")}`;
+  const forecast = `A critical path of ${counted(critical_path.length, "task")}, and work for up to ${counted(useful_team, "agent")}`;
+  const condition = standing.on_hold > 0 ? ", if the tasks on hold are taken up" : "";
   return html(
     "li",
-    { class: "outlook" },
+    { class: "task-list" },
     html("p", {}, html("b", {}, name), `: ${counts.join(", ") || "no tasks"}`),
-    critical_path.length > 0 && html("p", { class: "soft" }, prospect),
+    critical_path.length > 0 && html("p", { class: "soft" }, forecast + condition),
   );
-}
-
-function entry(app: App, diagnostic: Json.Diagnostic): HTMLElement {
-  const { severity, message, help, rule, file, line, combination } = diagnostic;
-  // It may be another workflow than the one in the diagram.
-  const occasion = combination?.overlays.length
-    ? ` · in ${combination.workflow} with ${combination.overlays.join(", ")}`
-    : "";
-  const click = () => {
-    app.reveal(diagnostic);
-  };
-  const content = html(
-    "button",
-    { type: "button", class: `finding ${severity}`, click },
-    html("span", { class: "message" }, ...prose(shortened(message, 600))),
-    help && html("span", { class: "soft" }, ...prose(shortened(help, 600))),
-    html("span", { class: "source" }, `${severity} · ${rule} · ${file}:${line}${occasion}`),
-  );
-  return html("li", {}, content);
 }

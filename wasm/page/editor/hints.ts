@@ -3,14 +3,38 @@
 import type * as Json from "../../pkg/json";
 import type { App } from "../app";
 import { type Child, button, html, prose } from "../dom";
+import type { Analysis } from "../engine/analysis";
+import { renamePath } from "../files/manage";
 import { ownChoices } from "../state/choices";
-import { isWf } from "../state/input";
+import { isJson, isWf, pathOf } from "../state/paths";
 import type { SourceFile } from "../state/workspace";
 import { openFile } from "./editor";
 
-export function hints(app: App, outline: Json.Outline): Child[] {
+export function hints(app: App, { outline, diagnostics }: Analysis): Child[] {
   const file = openFile(app);
-  return file ? [otherFormat(app, file), hiddenDefinitions(outline, file)] : [];
+  if (!file) return [];
+  const isUnread = diagnostics.some((it) => it.file === file.name && it.rule === "syntax");
+  return [
+    otherFormat(app, file),
+    isUnread && perhapsLog(app, file),
+    hiddenDefinitions(outline, file),
+  ];
+}
+
+/** JSON is read as a task list unless it is chosen as a log. */
+function perhapsLog(app: App, { name }: SourceFile): Child {
+  if (!isJson(name) || pathOf(name) !== name) return false;
+  const audit = () => {
+    app.change({ logs: [name], view: "audit" });
+    app.started.set("audit");
+  };
+  const offer = button("Read it as a log", audit, { class: "small" });
+  return html(
+    "li",
+    { class: "hint toolbar" },
+    html("p", {}, "This is read as a task list."),
+    offer,
+  );
 }
 
 /** Text that is pasted over the example keeps the example's name, whatever it is written in. */
@@ -20,7 +44,7 @@ function otherFormat(app: App, file: SourceFile): Child {
   const isFree = (name: string) => app.workspace.value.files.every((it) => it.name !== name);
   const offers = guess.names.filter(isFree).map((name) => {
     const rename = () => {
-      app.edit({ ...file, name }, file.name);
+      renamePath(app, file.name, name);
       app.reveal({ file: name, line: 1, column: 1 });
     };
     return button(`Rename to ${name}`, rename, { class: "small" });
@@ -32,6 +56,7 @@ function otherFormat(app: App, file: SourceFile): Child {
 function guessFormat({ name, text }: SourceFile): { format: string; names: string[] } | false {
   const firstLine = /^[ \t]*([^#\s].*)/m.exec(text)?.[1] ?? "";
   const stem = name.replace(/\.wf$/i, "");
+  if (/^\s*[-*] \[[ xX]\] /m.test(text)) return { format: "a plan", names: ["tasks.md"] };
   if (/^(---|[\w-]+:(\s|$))/.test(firstLine))
     return { format: "YAML", names: [`workflow-${stem}.yaml`, `overlay-${stem}.yaml`] };
   return firstLine.startsWith("{") && { format: "JSON", names: ["tasks.json", "issues.jsonl"] };

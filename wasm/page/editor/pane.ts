@@ -10,7 +10,7 @@ export function editorPane(app: App): HTMLElement {
   const hint = html(
     "p",
     { class: "empty" },
-    "Drop a workflow, an overlay or a task graph here, or make a new file.",
+    "Drop a workflow, a task list, a plan or a log here, or make a new file.",
   );
   return html(
     "div",

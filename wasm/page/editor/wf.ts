@@ -1,7 +1,9 @@
-// Highlights `.wf`. The words come from the grammar, so a new keyword needs no change here.
+// Highlights and indents `.wf`. The words come from the grammar, so a new keyword needs no change here.
 
 import { StreamLanguage, type StringStream } from "@codemirror/language";
+import { classHighlighter, highlightCode } from "@lezer/highlight";
 import grammar from "../../../grammar/flowlock.pest?raw";
+import { type Child, html } from "../dom";
 
 const KEYWORDS = wordsOf(/^kw_\w+\s*=\s*@\{\s*"([^"]+)"/gm);
 /** No keyword is reserved, so a word that follows one of these is a name whatever its spelling. */
@@ -11,13 +13,30 @@ const WORD = /^(?:[\p{L}\p{N}\p{M}_]|-(?!>))+/u;
 interface State {
   isInLongString: boolean;
   previous: string;
+  /** How many blocks are open. */
+  depth: number;
 }
 
 export const wf = StreamLanguage.define<State>({
-  startState: () => ({ isInLongString: false, previous: "" }),
+  startState: () => ({ isInLongString: false, previous: "", depth: 0 }),
   token,
-  languageData: { commentTokens: { line: "#" } },
+  indent: ({ isInLongString, depth }, rest, { unit }) =>
+    isInLongString ? null : unit * Math.max(0, depth - Number(rest.startsWith("}"))),
+  languageData: { commentTokens: { line: "#" }, indentOnInput: /^\s*\}$/ },
 });
+
+/** `.wf` text for use outside the editor. */
+export function highlighted(text: string): Child[] {
+  const parts: Child[] = [];
+  highlightCode(
+    text,
+    wf.parser.parse(text),
+    classHighlighter,
+    (piece, style) => parts.push(style ? html("span", { class: style }, piece) : piece),
+    () => parts.push("\n"),
+  );
+  return parts;
+}
 
 function wordsOf(pattern: RegExp): Set<string> {
   return new Set([...grammar.matchAll(pattern)].flatMap((match) => match.slice(1)));
@@ -34,6 +53,8 @@ function token(stream: StringStream, state: State): string | null {
   if (stream.match(/^#.*/)) return "comment";
   const style = styleOfNext(stream, state.previous);
   state.previous = style === "variableName" ? "" : stream.current();
+  if (state.previous === "{") state.depth++;
+  if (state.previous === "}") state.depth = Math.max(0, state.depth - 1);
   return style;
 }
 

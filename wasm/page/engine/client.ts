@@ -1,7 +1,10 @@
 // The page's end of a worker.
 
+import moduleUrl from "../../pkg/flowlock_bg.wasm?url";
 import type { Progress } from "./operations";
 import type { Operations, Question, Reply } from "./worker";
+// Its script is part of the page's own, so that starting a worker needs no network.
+import FlowlockWorker from "./worker?worker&inline";
 
 export class Cancelled extends Error {}
 
@@ -9,6 +12,16 @@ interface Waiter {
   resolve: (result: unknown) => void;
   reject: (error: Error) => void;
 }
+
+const NOT_LOADED = "flowlock could not be loaded. Reload the page to try again.";
+
+/** It is fetched and compiled once, and every worker gets it from here. */
+const compiled: Promise<WebAssembly.Module> = fetch(moduleUrl).then(async (response) =>
+  // Streaming is quicker, and needs a type that not every static host sends.
+  response.headers.get("content-type") === "application/wasm"
+    ? WebAssembly.compileStreaming(response)
+    : WebAssembly.compile(await response.arrayBuffer()),
+);
 
 export class Engine {
   private worker: Worker | undefined;
@@ -20,8 +33,15 @@ export class Engine {
     name: Name,
     ...inputs: Parameters<Operations[Name]>
   ): Promise<ReturnType<Operations[Name]>> {
-    this.worker ??= this.start();
-    this.worker.postMessage({ name, inputs } satisfies Question);
+    const worker = (this.worker ??= this.start());
+    compiled.then(
+      (module) => {
+        worker.postMessage({ module, name, inputs } satisfies Question);
+      },
+      (cause: unknown) => {
+        this.stop(new Error(NOT_LOADED, { cause }));
+      },
+    );
     const reply = new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
     return reply as Promise<ReturnType<Operations[Name]>>;
   }
@@ -34,9 +54,9 @@ export class Engine {
   }
 
   private start(): Worker {
-    const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+    const worker = new FlowlockWorker();
     worker.onerror = () => {
-      this.stop(new Error("flowlock could not be loaded. Reload the page to try again."));
+      this.stop(new Error(NOT_LOADED));
     };
     worker.onmessage = ({ data: reply }: MessageEvent<Reply>) => {
       if ("progress" in reply) this.onProgress?.(reply.progress);

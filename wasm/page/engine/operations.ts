@@ -1,9 +1,12 @@
 // What the page can ask of a worker.
 
-import { Project, type Session } from "../../pkg/flowlock";
 import type * as Json from "../../pkg/json";
 import type { Input } from "../state/input";
+import type { SourceFile } from "../state/workspace";
 import { analyse } from "./analysis";
+import { contentsOf, outlineOf } from "./contents";
+import { Loaded, projectOf } from "./project";
+import { look, open } from "./sessions";
 
 const PROGRESS_PAUSE_MILLIS = 80;
 
@@ -13,73 +16,89 @@ export interface Progress {
   total?: number;
 }
 
-/** A simulated run, or given steps. */
-export type Script = { seed: number } | { steps: readonly Json.Deed[] };
-
-/** Each part of the page that shows a run has one, under a name of its own. */
-const sessions = new Map<string, Session>();
+/** A report, with what limits its verdicts and is not among them. */
+export interface Outcome<Report> {
+  report: Report;
+  /** The scenario's `expect` lines about metrics. */
+  bounds: string[];
+  tasks: Pick<Json.TaskGraph, "summary" | "left_out">;
+  /** Whether a command needs some of the user's files to do the same. */
+  needsFiles: boolean;
+}
 
 export const operations = {
-  analyse: (input: Input) => analyse(projectOf(input), input),
+  analyse: (input: Input) => analyse(Loaded.of(input)),
 
-  outline: (input: Input, paths: string[]) => projectOf(input).outline(paths),
+  contents: contentsOf,
 
-  simulate: (input: Input, sampling: Json.Sampling) =>
-    projectOf(input).simulate(input.request, sampling, tell),
+  outline(files: readonly SourceFile[]): Json.Outline {
+    const project = projectOf(files);
+    try {
+      return outlineOf(project, files);
+    } finally {
+      project.free();
+    }
+  },
 
-  compare: (input: Input, workflows: string[], sampling: Json.Sampling) =>
-    projectOf(input).compare(workflows, input.request, sampling, tell),
+  complete: (input: Input, { file, line, column }: Json.Place) =>
+    Loaded.of(input).project.complete(file, line, column),
 
-  verify: (input: Input, search: Json.Search) =>
-    projectOf(input).verify(input.request, search, (states) => {
-      tell(states);
+  hover: (input: Input, { file, line, column }: Json.Place) =>
+    Loaded.of(input).project.hover(file, line, column),
+
+  taskGraph: (input: Input) => Loaded.of(input).taskGraph,
+
+  simulate(input: Input, sampling: Json.Sampling): Outcome<Json.Simulation> {
+    const loaded = Loaded.of(input);
+    return outcome(loaded, loaded.project.simulate(loaded.request(), sampling, reportProgress));
+  },
+
+  verify(input: Input, search: Json.Search): Outcome<Json.Verification> {
+    const loaded = Loaded.of(input);
+    const report = loaded.project.verify(loaded.request(), search, (states) => {
+      reportProgress(states);
       return true;
-    }),
-
-  /** The timeline ends before the first of the given steps that cannot be taken. */
-  open(name: string, input: Input, script: Script): Json.Timeline {
-    const session = projectOf(input).session(input.request);
-    sessions.get(name)?.free();
-    sessions.set(name, session);
-    if ("seed" in script) session.follow(script.seed);
-    else script.steps.every((step) => canTake(session, step));
-    return session.timeline();
+    });
+    return outcome(loaded, report);
   },
 
-  look(name: string, position: number): Json.Moment {
-    const session = sessions.get(name);
-    if (!session) throw new Error("This run is no longer there. Start it again.");
-    session.seek(position);
-    return session.moment();
+  compare(input: Input, workflows: string[], sampling: Json.Sampling) {
+    const loaded = Loaded.of(input);
+    return loaded.project.compare(workflows, loaded.request(workflows), sampling, reportProgress);
   },
+
+  audit(input: Input, logs: string[], options: Json.LogOptions, isAgainstWorkflow: boolean) {
+    const loaded = Loaded.of(input);
+    return loaded.project.audit(logs, options, isAgainstWorkflow ? loaded.request() : undefined);
+  },
+
+  learn: (input: Input, logs: string[], options: Json.LogOptions) =>
+    Loaded.of(input).project.learn(logs, options),
+
+  open,
+
+  look,
 };
 
-/** One project at a time is kept, and freed when the next is made. */
-let project: Project | undefined;
-
-function projectOf({ files, flags }: Input): Project {
-  project?.free();
-  const empty = new Project();
-  project = empty.withFlags(flags);
-  empty.free();
-  for (const { name, text } of files) project.insert(name, text);
-  return project;
+function outcome<Report>(loaded: Loaded, report: Report): Outcome<Report> {
+  const request = loaded.request();
+  const { summary, left_out } = loaded.taskGraph;
+  const { uses = [], overlays = [], workflow, tasks } = request;
+  const paths = [...uses, ...overlays, workflow, tasks];
+  return {
+    report,
+    bounds: loaded.project.diagram(request).bounds,
+    tasks: { summary, left_out },
+    needsFiles:
+      loaded.input.flags.estimates !== undefined ||
+      loaded.input.paths.some((path) => paths.includes(path)),
+  };
 }
 
-function canTake(session: Session, step: Json.Deed): boolean {
-  try {
-    session.step(step);
-    return true;
-  } catch (error) {
-    if (error instanceof WebAssembly.RuntimeError) throw error;
-    return false;
-  }
-}
+let reportedAt = 0;
 
-let toldAt = 0;
-
-function tell(done: number, total?: number): void {
-  if (performance.now() - toldAt < PROGRESS_PAUSE_MILLIS) return;
-  toldAt = performance.now();
+function reportProgress(done: number, total?: number): void {
+  if (performance.now() - reportedAt < PROGRESS_PAUSE_MILLIS) return;
+  reportedAt = performance.now();
   postMessage({ progress: { done, total } });
 }

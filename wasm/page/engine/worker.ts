@@ -7,6 +7,7 @@ import { type Progress, operations } from "./operations";
 export type Operations = typeof operations;
 
 export interface Question {
+  module: WebAssembly.Module;
   name: keyof Operations;
   inputs: unknown[];
 }
@@ -15,11 +16,11 @@ export interface Question {
 export type Reply =
   { result: unknown } | { error: string; isFatal: boolean } | { progress: Progress };
 
-const ready = init();
+let ready: Promise<unknown> | undefined;
 
-async function answer({ name, inputs }: Question): Promise<Reply> {
+async function answer({ module, name, inputs }: Question): Promise<Reply> {
   try {
-    await ready;
+    await (ready ??= init({ module_or_path: module }));
   } catch (error) {
     return { error: `flowlock could not be loaded: ${messageOf(error)}`, isFatal: true };
   }

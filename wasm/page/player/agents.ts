@@ -1,29 +1,34 @@
 // What each agent believes at one moment and, in a race by hand, what it can do next.
 
 import type * as Json from "../../pkg/json";
-import { type Child, button, classes, html } from "../dom";
+import { type Child, classes, html } from "../dom";
 import { counted } from "../words";
+import { type Choose, actorOf, choiceRow } from "./choices";
+import { variableList } from "./variables";
 
 const AGENTS_MAX = 24;
 
-export type Choose = (step: Json.Step) => void;
-
-export function agentCards(moment: Json.Moment, choose?: Choose): HTMLElement {
+export function agentCards(moment: Json.Moment, last?: Json.Step, choose?: Choose): HTMLElement {
   const { agents, choices, choices_left_out } = moment;
-  const offer = (agent?: string) =>
-    choose &&
-    choiceRow(
-      choices.filter((it) => it.agent === agent),
-      choose,
-    );
-  const ofTheStore = offer(undefined);
+  const offer = (isWanted: (choice: Json.Step) => boolean) =>
+    choose && choiceRow(choices.filter(isWanted), choose);
+  const others = [...new Set(choices.filter((it) => !it.agent).map(actorOf))].map((actor) => {
+    const row = offer((it) => !it.agent && actorOf(it) === actor);
+    const attributes = { class: "card agent", role: "group", "aria-label": actor };
+    return row && html("div", attributes, html("h4", {}, actor), row);
+  });
   return html(
     "section",
     { class: "agents" },
     html("h3", {}, "Each agent believes"),
-    ...agents.slice(0, AGENTS_MAX).map((agent) => card(agent, offer(agent.name))),
-    ofTheStore &&
-      html("div", { class: "card agent" }, html("h4", {}, "The store itself"), ofTheStore),
+    ...agents.slice(0, AGENTS_MAX).map((agent) =>
+      card(
+        agent,
+        last,
+        offer((it) => it.agent === agent.name),
+      ),
+    ),
+    ...others,
     agents.length > AGENTS_MAX &&
       html("p", { class: "soft" }, `and ${counted(agents.length - AGENTS_MAX, "more agent")}`),
     choose &&
@@ -32,7 +37,9 @@ export function agentCards(moment: Json.Moment, choose?: Choose): HTMLElement {
   );
 }
 
-function card({ name, role, health, cells, beliefs }: Json.Agent, choices: Child): HTMLElement {
+function card(agent: Json.Agent, last: Json.Step | undefined, choices: Child): HTMLElement {
+  const { name, role, health, cells, beliefs } = agent;
+  const variables = variableList(agent.variables, name, last);
   const isMistaken = ({ holds, stored_owner }: Json.Belief) => holds && stored_owner !== name;
   const lines = beliefs.map((belief) => {
     const task = html("b", {}, belief.task);
@@ -63,23 +70,7 @@ function card({ name, role, health, cells, beliefs }: Json.Agent, choices: Child
     ),
     ...(lines.length > 0 ? lines : [html("p", { class: "soft" }, "It holds nothing.")]),
     cells.length > 0 && html("p", { class: "soft" }, `It has ${cells.join(", ")}.`),
+    variables.length > 0 && html("p", {}, ...variables),
     choices,
   );
-}
-
-function choiceRow(choices: Json.Step[], choose: Choose): HTMLElement | undefined {
-  if (choices.length === 0) return undefined;
-  const buttons = choices.map((choice, index) => {
-    const take = () => {
-      choose(choice);
-    };
-    // The key keeps the focus on an agent's first choice, so that Enter drives it on,
-    // but never on into a fault.
-    const attributes = {
-      class: classes("small", { fault: choice.fault }),
-      "data-key": `${choice.agent ?? ""} ${choice.fault ? choice.step : ""} ${index}`,
-    };
-    return button(choice.text || choice.step, take, attributes);
-  });
-  return html("div", { class: "choices" }, ...buttons);
 }

@@ -2,12 +2,14 @@
 
 import type * as Json from "../../pkg/json";
 import type { App } from "../app";
-import { type Child, button, fill, html } from "../dom";
-import type { Script } from "../engine/operations";
-import { icon } from "../icons";
+import { type Child, fill, html, prose } from "../dom";
+import { type Moment, isFinished } from "../engine/moment";
+import type { Script } from "../engine/sessions";
+import { iconButton } from "../icons";
 import type { Input } from "../state/input";
-import { clock, counted, grouped } from "../words";
-import { type Choose, agentCards } from "./agents";
+import { clock, counted, grouped, named } from "../words";
+import { agentCards } from "./agents";
+import { type Choose, actorOf } from "./choices";
 import { lanes, nameLength } from "./lanes";
 import { storeCard } from "./store";
 
@@ -34,12 +36,7 @@ export class Player {
       drawing: "start" | "back" | "forward" | "end",
       label: string,
       target: () => number,
-    ) =>
-      button(icon(drawing), () => void this.seek(target()), {
-        class: "square",
-        "aria-label": label,
-        title: label,
-      });
+    ) => iconButton(drawing, label, () => void this.seek(target()), "square");
     this.slider.addEventListener("input", () => void this.seek(this.slider.valueAsNumber));
     this.lanes.addEventListener("click", ({ clientX }) => {
       const track = this.lanes.querySelector(".track")?.getBoundingClientRect();
@@ -70,6 +67,12 @@ export class Player {
     return this.timeline.steps.slice(0, this.position).map(deedOf);
   }
 
+  /** The step that follows so many, if there is one. */
+  stepAfter(position: number): Json.Deed | undefined {
+    const step = this.timeline.steps[position];
+    return step && deedOf(step);
+  }
+
   /** Shows given steps at their end, and a simulated run at its first violation. */
   async open(input: Input, script: Script): Promise<Json.Timeline> {
     const asked = ++this.asked;
@@ -88,14 +91,14 @@ export class Player {
     return timeline;
   }
 
-  private async seek(target: number): Promise<void> {
+  async seek(target: number): Promise<void> {
     const asked = ++this.asked;
     this.moveTo(Math.max(0, Math.min(target, this.timeline.steps.length)));
     try {
       const moment = await this.app.engine.call("look", this.name, this.position);
       if (asked === this.asked) this.show(moment);
     } catch (error) {
-      this.app.complain(error);
+      this.app.showError(error);
     }
   }
 
@@ -113,7 +116,7 @@ export class Player {
     fill(this.counter, parts.filter(Boolean).join(" · "));
   }
 
-  private show(moment: Json.Moment): void {
+  private show(moment: Moment): void {
     const step = this.timeline.steps[moment.position - 1];
     const violations = (step?.violates ?? []).map((property, index) =>
       html(
@@ -124,17 +127,27 @@ export class Player {
       ),
     );
     const isStuck = !moment.finished && moment.choices.every((choice) => choice.fault);
+    const left = moment.store.filter((it) => !isFinished(it)).map(({ task }) => task);
     fill(
       this.narration,
       step
-        ? html("p", {}, html("b", {}, step.agent ?? "The store:"), ` ${step.text || step.step}`)
+        ? html(
+            "p",
+            {},
+            html("b", {}, step.agent ?? `${actorOf(step)}:`),
+            ` ${step.text || step.step}`,
+          )
         : html("p", { class: "soft" }, "Nothing has happened yet."),
       ...violations,
       moment.finished && html("p", { class: "callout good" }, "Every task is finished."),
       isStuck &&
-        html("p", { class: "callout warn" }, "Tasks are left, and nobody can take a step."),
+        html(
+          "p",
+          { class: "callout warn" },
+          ...prose(`Nobody can take a step, and ${named(left, 8)} cannot finish.`),
+        ),
     );
-    fill(this.sides, agentCards(moment, this.choose), storeCard(moment, step));
+    fill(this.sides, agentCards(moment, step, this.choose), storeCard(moment, step));
     this.element.hidden = false;
   }
 }

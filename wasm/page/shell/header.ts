@@ -2,12 +2,14 @@
 
 import type { App } from "../app";
 import { button, html } from "../dom";
+import { addFiles } from "../files/add";
 import mark from "../mark.svg";
-import { showLink, showShelf } from "./dialogs";
-import { addFiles } from "./drop";
-import type { Keeper } from "./keeper";
+import { type Autosave, UNSAVED } from "./autosave";
+import { showLanguage } from "./language";
+import { showLink } from "./share";
+import { showYourWork } from "./your-work";
 
-export function header(app: App, keeper: Keeper): HTMLElement {
+export function header(app: App, autosave: Autosave): HTMLElement {
   const picker = html("input", { type: "file", multiple: true, hidden: true });
   picker.addEventListener("change", () => {
     void addFiles(app, [...(picker.files ?? [])]);
@@ -17,8 +19,15 @@ export function header(app: App, keeper: Keeper): HTMLElement {
     picker.click();
   };
   const listWork = () => {
-    showShelf(keeper);
+    showYourWork(app, autosave);
   };
+  const share = () => {
+    autosave.markAsShared();
+    showLink(app.workspace.value).catch(app.showError.bind(app));
+  };
+  // The notice about a failed save may be replaced by another, and this stays.
+  const unsaved = html("span", { class: "badge bad", title: UNSAVED }, "Not saved");
+  autosave.isSaved.watch((isSaved) => (unsaved.hidden = isSaved));
   return html(
     "header",
     { class: "masthead" },
@@ -29,8 +38,14 @@ export function header(app: App, keeper: Keeper): HTMLElement {
       "Find the races and deadlocks in a team of coding agents. Nothing leaves your browser.",
     ),
     picker,
-    button("Add files", pick, { class: "quiet" }),
-    button("Your work", listWork, { class: "quiet" }),
-    button("Share", () => void showLink(app).catch(app.complain.bind(app))),
+    unsaved,
+    html(
+      "nav",
+      { "aria-label": "Page" },
+      button("Language", showLanguage, { class: "quiet" }),
+      button("Add files", pick, { class: "quiet" }),
+      button("Your work", listWork, { class: "quiet" }),
+    ),
+    button("Share", share),
   );
 }

@@ -1,7 +1,8 @@
 // One message at a time, at the foot of the page. It stays until it is dismissed or replaced.
 
+import { advice } from "../advice";
 import type { App } from "../app";
-import { button, classes, fill, html, prose } from "../dom";
+import { button, classes, fill, html, isRepeatedClick } from "../dom";
 import { icon } from "../icons";
 
 export function notices(app: App): HTMLElement {
@@ -16,7 +17,9 @@ export function notices(app: App): HTMLElement {
     if (origin instanceof HTMLElement) origin.focus();
   };
   app.notice.watch((notice) => {
-    const act = () => {
+    const act = (event: Event) => {
+      // The next notice may offer the opposite, in the same place.
+      if (isRepeatedClick(event)) return;
       dismiss();
       notice?.action?.run();
     };
@@ -29,7 +32,7 @@ export function notices(app: App): HTMLElement {
             class: classes("notice", { "is-error": notice.isError === true }),
             role: notice.isError && "alert",
           },
-          html("p", {}, ...prose(notice.text)),
+          html("p", {}, ...advice(notice.text)),
           notice.action && button(notice.action.label, act, { class: "small" }),
           button(icon("bad"), dismiss, { class: "quiet square", "aria-label": "Dismiss" }),
         ),

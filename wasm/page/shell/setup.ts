@@ -4,15 +4,18 @@ import type * as Json from "../../pkg/json";
 import type { App } from "../app";
 import { fill, html } from "../dom";
 import { icon } from "../icons";
+import { SETTING_LABELS } from "../labels";
+import { tasksSetTo } from "../state/choices";
 import {
   FROM_SCRATCH,
+  LEFT_OUT,
   NO_OVERLAY,
   argumentFor,
-  isStandard,
   reachable,
   servesOneScenario,
 } from "../state/input";
-import type { Setting } from "../state/workspace";
+import { isRecords, isStandard, pathsOf } from "../state/paths";
+import type { Setting, Workspace } from "../state/workspace";
 import { faultList } from "../views/report";
 import { chip, toggled } from "./chips";
 
@@ -33,6 +36,23 @@ const HINTS: Record<Setting, string> = {
   poll: "How long an idle agent waits before it looks again",
   tag: "Which list of a Taskmaster file to take",
   start: "Whether a tracker's finished tasks stay finished",
+  onHold: "Whether the tasks on hold are run like any other, or left out with those behind them",
+  estimates: "One of your CSV files, with the columns task and takes",
+  takes: "The whole work on each task that has no estimate, as in 20m..60m",
+  deadline: "Measures the share of runs that finish within this time, as in 8h",
+  rate: "Measures the cost, at this price for each agent and hour",
+};
+
+/** What an empty field stands for, where no scenario can change that. */
+const FIXED_DEFAULTS = {
+  scenario: "none",
+  tag: "(default)",
+  start: "as it stands",
+  onHold: "taken up",
+  estimates: "none",
+  takes: "none",
+  deadline: "none",
+  rate: "none",
 };
 
 export function setupForm(app: App): HTMLElement {
@@ -43,17 +63,22 @@ export function setupForm(app: App): HTMLElement {
   const further = html(
     "div",
     { class: "fields further" },
-    menu(app, "rules", "Rules", words("strict", "task-graph-mcp")),
-    menu(app, "routes", "Routes", words("shortest", "any")),
-    menu(app, "pick", "Pick", words("first", "random")),
-    field(app, "step", "Step"),
-    field(app, "work", "Work"),
-    field(app, "poll", "Poll"),
-    field(app, "tag", "Tag", ({ task_lists }) => {
+    menu(app, "rules", words("strict", "task-graph-mcp")),
+    menu(app, "routes", words("shortest", "any")),
+    menu(app, "pick", words("first", "random")),
+    field(app, "step"),
+    field(app, "work"),
+    field(app, "poll"),
+    field(app, "tag", ({ task_lists }) => {
       const tags = task_lists.filter(({ file }) => file === app.workspace.value.settings.tasks);
       return tags.length > 1 ? tags.map(({ name }) => html("option", {}, name)) : [];
     }),
-    menu(app, "start", "Start", words(FROM_SCRATCH)),
+    menu(app, "start", words(FROM_SCRATCH)),
+    menu(app, "onHold", words(LEFT_OUT)),
+    menu(app, "estimates", () => words(...pathsOf(app.workspace.value.files).filter(isRecords))()),
+    field(app, "takes"),
+    field(app, "deadline"),
+    field(app, "rate"),
   );
   const unfold = () => {
     more.setAttribute("aria-expanded", String(form.classList.toggle("is-unfolded")));
@@ -74,24 +99,23 @@ export function setupForm(app: App): HTMLElement {
   const main = html(
     "div",
     { class: "fields" },
-    menu(app, "scenario", "Scenario", ({ scenarios }) => groups(scenarios)),
-    menu(app, "workflow", "Workflow", ({ workflows }) => groups(workflows)),
-    menu(app, "protocol", "Protocol", ({ protocols }) => groups(protocols)),
-    field(app, "tasks", "Tasks", ({ task_lists }) => reachable(task_lists).map(option)),
-    field(app, "agents", "Agents"),
-    field(app, "faults", "Faults", words("none", "race", "crash", "stall", "fail", "race,crash=2")),
+    menu(app, "scenario", ({ scenarios }) => groups(scenarios)),
+    menu(app, "workflow", ({ workflows }) => groups(workflows)),
+    menu(app, "protocol", ({ protocols }) => groups(protocols)),
+    field(app, "tasks", ({ task_lists }) => reachable(task_lists).map(option)),
+    field(app, "agents"),
+    field(app, "faults", words("none", "race", "crash", "stall", "fail", "race,crash=2")),
   );
   const switches = html("div", { class: "switches" }, overlayChips(app), more);
   const form = html("section", { class: "setup", "aria-label": "Setup" }, main, switches, further);
   return form;
 }
 
-function menu(app: App, name: Setting, label: string, offer: Offer): HTMLElement {
+function menu(app: App, name: Setting, offer: Offer): HTMLElement {
   const select = html("select", { id: `setting-${name}` });
   const show = () => {
     const [analysis, value] = [app.analysis.value, app.workspace.value.settings[name] ?? ""];
-    const inherited =
-      value === "" ? resolved(app, name) : name === "scenario" ? "none" : "(default)";
+    const inherited = value === "" || hasFixedDefault(name) ? resolved(app, name) : "(default)";
     fill(
       select,
       html("option", { value: "" }, inherited),
@@ -104,15 +128,14 @@ function menu(app: App, name: Setting, label: string, offer: Offer): HTMLElement
     select.classList.toggle("is-default", value === "");
   };
   select.addEventListener("change", () => {
-    if (name === "scenario")
-      app.change({ settings: { scenario: select.value }, overlays: [], race: [] });
+    if (name === "scenario") chooseScenario(app, select.value);
     else store(app, name, select.value);
   });
   watchSettings(app, show);
-  return labelled(name, label, select);
+  return labelled(name, select);
 }
 
-function field(app: App, name: Setting, label: string, offer?: Offer): HTMLElement {
+function field(app: App, name: Setting, offer?: Offer): HTMLElement {
   const suggestions = html("datalist", { id: `suggested-${name}` });
   const input = html("input", {
     id: `setting-${name}`,
@@ -131,11 +154,11 @@ function field(app: App, name: Setting, label: string, offer?: Offer): HTMLEleme
     input.placeholder = resolved(app, name);
     if (analysis && offer) fill(suggestions, ...offer(analysis.outline));
   });
-  return labelled(name, label, input, suggestions);
+  return labelled(name, input, suggestions);
 }
 
-function labelled(name: Setting, label: string, ...controls: HTMLElement[]): HTMLElement {
-  const caption = html("label", { for: `setting-${name}` }, label);
+function labelled(name: Setting, ...controls: HTMLElement[]): HTMLElement {
+  const caption = html("label", { for: `setting-${name}` }, SETTING_LABELS[name]);
   return html("div", { class: "field", title: HINTS[name] }, caption, ...controls);
 }
 
@@ -172,23 +195,31 @@ function watchSettings(app: App, show: () => void): void {
   });
 }
 
+/** A scenario is a whole setup, so nothing that overrode the last one is kept. */
+export function chooseScenario(app: App, scenario: string, more?: Partial<Workspace>): void {
+  const changes = { settings: { scenario }, overlays: [], race: [], ...more };
+  app.undo.apply(app.withOwnWorkflow({ ...app.workspace.value, ...changes }));
+}
+
 function store(app: App, name: Setting, value: string): void {
-  // A tag belongs to one file.
-  const changed = { [name]: value, ...(name === "tasks" && { tag: "" }) };
+  const changed = name === "tasks" ? tasksSetTo(value) : { [name]: value };
   app.change({ settings: { ...app.workspace.value.settings, ...changed } });
 }
 
 /** The value that is in force, which comes from the scenario or the defaults if none is set. */
 function resolved(app: App, name: Setting): string {
   const setup = app.analysis.value?.setup;
-  if (name === "scenario") return "none";
-  if (name === "start") return "as it stands";
-  if (!setup || name === "tag") return "(default)";
+  if (hasFixedDefault(name)) return FIXED_DEFAULTS[name];
+  if (!setup) return "(default)";
   if (name === "faults") return faultList(setup.faults);
   if (name !== "agents") return setup[name];
   return setup.agents
     .map(({ role, count }) => (setup.agents.length > 1 ? `${role}=${count}` : count))
     .join(",");
+}
+
+function hasFixedDefault(name: Setting): name is keyof typeof FIXED_DEFAULTS {
+  return name in FIXED_DEFAULTS;
 }
 
 function groups(definitions: Json.Definition[]): HTMLElement[] {

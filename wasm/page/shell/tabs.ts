@@ -3,19 +3,23 @@
 import type { App } from "../app";
 import { button, html } from "../dom";
 import { VIEWS, type View } from "../state/workspace";
+import { auditView } from "../views/audit";
 import { compareView } from "../views/compare";
 import { diagramView } from "../views/diagram";
 import { galleryView } from "../views/gallery";
 import { raceView } from "../views/race";
 import { simulateView } from "../views/simulate";
+import { tasksView } from "../views/tasks";
 import { verifyView } from "../views/verify";
 
 const CONTENT: Record<View, [label: string, make: (app: App) => HTMLElement]> = {
   diagram: ["Diagram", diagramView],
+  tasks: ["Task graph", tasksView],
   simulate: ["Simulate", simulateView],
   verify: ["Verify", verifyView],
   race: ["Race by hand", raceView],
   compare: ["Compare", compareView],
+  audit: ["Audit", auditView],
   gallery: ["Gallery", galleryView],
 };
 

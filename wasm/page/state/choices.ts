@@ -1,7 +1,8 @@
 // How the setup follows the definitions that come and go, whether dropped, typed or removed.
 
 import type * as Json from "../../pkg/json";
-import { NO_OVERLAY, argumentFor, isStandard, isWf } from "./input";
+import { NO_OVERLAY, argumentFor } from "./input";
+import { isStandard, isWf, isYaml } from "./paths";
 import type { Setting, Workspace } from "./workspace";
 
 /** The setting that names a definition of each kind. Overlays have a list of their own. */
@@ -15,7 +16,7 @@ const SETTING_OF = {
 
 type Kind = keyof typeof SETTING_OF;
 
-/** One of the visitor's own definitions, as the setup names it. */
+/** One of the user's own definitions, as the setup names it. */
 export interface Choice {
   kind: Kind;
   argument: string;
@@ -37,7 +38,7 @@ export function withChoices(workspace: Workspace, added: Choice[]): Workspace {
   if (scenario) return { ...workspace, settings: { scenario }, overlays: [], race: [] };
 
   const [protocol, tasks] = [first("protocols")?.argument, first("task_lists")?.argument];
-  const chosen = { ...(protocol && { protocol }), ...(tasks && { tasks, tag: "" }) };
+  const chosen = { ...(protocol && { protocol }), ...(tasks && tasksSetTo(tasks)) };
   const overlays = added.filter((it) => it.kind === "overlays").map((it) => it.argument);
   const earlier = workspace.overlays.filter((it) => it !== NO_OVERLAY && !overlays.includes(it));
   const workflow = first("workflows");
@@ -49,12 +50,42 @@ export function withChoices(workspace: Workspace, added: Choice[]): Workspace {
     };
   }
   // A server's overlay that came before its workflow is meant for it.
-  const kept = isWf(workflow.file) ? [] : earlier.filter((it) => /\.ya?ml$/i.test(it));
+  const kept = isWf(workflow.file) ? [] : earlier.filter(isYaml);
   return {
     ...workspace,
     settings: { workflow: workflow.argument, ...chosen },
     overlays: [...kept, ...overlays],
     race: [],
+  };
+}
+
+/** A tag and a table of estimates belong to one task list. */
+export function tasksSetTo(tasks: string): Workspace["settings"] {
+  return { tasks, tag: "", estimates: "" };
+}
+
+/**
+ * A setup with neither a scenario nor a workflow runs a standard workflow. The user's own is more
+ * likely to be meant: the one that was last drawn, or else the one that was last added.
+ */
+export function withOwnWorkflow(workspace: Workspace, own: Choice[], drawn?: string): Workspace {
+  const { settings } = workspace;
+  const workflows = own.filter(({ kind }) => kind === "workflows").map((it) => it.argument);
+  const workflow = workflows.find((it) => it === drawn) ?? workflows[0];
+  if (settings.scenario || settings.workflow || !workflow) return workspace;
+  return { ...workspace, settings: { ...settings, workflow } };
+}
+
+/** The setup after a file, which may stand for its definition, got another path. */
+export function withPathRenamed(workspace: Workspace, from: string, to: string): Workspace {
+  const renamed = (value: string) => (value === from ? to : value);
+  const settings = Object.entries(workspace.settings).map(([name, it]) => [name, renamed(it)]);
+  return {
+    ...workspace,
+    settings: Object.fromEntries(settings) as Workspace["settings"],
+    overlays: workspace.overlays.map(renamed),
+    compared: workspace.compared.map(renamed),
+    logs: workspace.logs.map(renamed),
   };
 }
 
@@ -74,10 +105,11 @@ export function afterEdit(workspace: Workspace, before: Choice[], now: Choice[])
     : withChoices(withoutChoices(workspace, gone), added);
 }
 
+/** Each comes once, though a file with several tags gives a choice for each. */
 export function missingFrom(present: Choice[], wanted: Choice[]): Choice[] {
   const key = ({ kind, argument }: Choice) => `${kind} ${argument}`;
   const keys = new Set(present.map(key));
-  return wanted.filter((it) => !keys.has(key(it)));
+  return wanted.filter((it) => !keys.has(key(it)) && keys.add(key(it)));
 }
 
 function replaced(workspace: Workspace, { kind, argument }: Choice, by: [string] | []): Workspace {
@@ -85,9 +117,10 @@ function replaced(workspace: Workspace, { kind, argument }: Choice, by: [string]
   const { settings, overlays, compared } = workspace;
   const setting = SETTING_OF[kind];
   if (!setting) return { ...workspace, overlays: swapped(overlays) };
+  const changed = setting === "tasks" && !by[0] ? tasksSetTo("") : { [setting]: by[0] ?? "" };
   return {
     ...workspace,
-    settings: settings[setting] === argument ? { ...settings, [setting]: by[0] ?? "" } : settings,
+    settings: settings[setting] === argument ? { ...settings, ...changed } : settings,
     compared: kind === "workflows" ? swapped(compared) : compared,
   };
 }

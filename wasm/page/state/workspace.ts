@@ -2,7 +2,16 @@
 
 import type * as Json from "../../pkg/json";
 
-export const VIEWS = ["diagram", "simulate", "verify", "race", "compare", "gallery"] as const;
+export const VIEWS = [
+  "diagram",
+  "tasks",
+  "simulate",
+  "verify",
+  "race",
+  "compare",
+  "audit",
+  "gallery",
+] as const;
 export const SETTINGS = [
   "scenario",
   "workflow",
@@ -18,8 +27,23 @@ export const SETTINGS = [
   "poll",
   "tag",
   "start",
+  "onHold",
+  "estimates",
+  "takes",
+  "deadline",
+  "rate",
 ] as const;
-export const OPTIONS = ["runs", "seed", "maxStates", "compareRuns", "teamSizes"] as const;
+export const OPTIONS = [
+  "runs",
+  "seed",
+  "maxStates",
+  "compareRuns",
+  "teamSizes",
+  "map",
+  "where",
+  "dates",
+  "against",
+] as const;
 
 export type View = (typeof VIEWS)[number];
 export type Setting = (typeof SETTINGS)[number];
@@ -42,6 +66,8 @@ export interface Workspace {
   readonly overlays: readonly string[];
   /** The workflows to compare. Empty for all. */
   readonly compared: readonly string[];
+  /** The files that are read as one log. */
+  readonly logs: readonly string[];
   /** The steps that were taken by hand. */
   readonly race: readonly Json.Deed[];
 }
@@ -49,12 +75,9 @@ export interface Workspace {
 /** Takes nothing on trust, because a link or the browser's storage may hold anything. */
 export function readWorkspace(value: unknown): Workspace {
   const fields = record(value);
-  const files = list(fields.files, (file) => ({
-    name: text(record(file).name),
-    text: text(record(file).text),
-  }));
+  const files = readFiles(fields.files);
   const view = VIEWS.find((view) => view === fields.view);
-  if (!view || new Set(files.map((file) => file.name)).size < files.length) throw misshapen();
+  if (!view || new Set(files.map((file) => file.name)).size < files.length) throw notAWorkspace();
   return {
     files,
     open: text(fields.open),
@@ -63,22 +86,28 @@ export function readWorkspace(value: unknown): Workspace {
     options: texts(fields.options, OPTIONS),
     overlays: list(fields.overlays, text),
     compared: list(fields.compared, text),
+    // Earlier releases read no logs.
+    logs: list(fields.logs ?? [], text),
     race: list(fields.race, (deed) => ({ ...record(deed), step: text(record(deed).step) })),
   };
 }
 
+export function readFiles(value: unknown): SourceFile[] {
+  return list(value, (file) => ({ name: text(record(file).name), text: text(record(file).text) }));
+}
+
 function record(value: unknown): Record<string, unknown> {
-  if (typeof value !== "object" || value === null) throw misshapen();
+  if (typeof value !== "object" || value === null) throw notAWorkspace();
   return { ...value };
 }
 
 function text(value: unknown): string {
-  if (typeof value !== "string") throw misshapen();
+  if (typeof value !== "string") throw notAWorkspace();
   return value;
 }
 
 function list<Item>(value: unknown, read: (item: unknown) => Item): Item[] {
-  if (!Array.isArray(value)) throw misshapen();
+  if (!Array.isArray(value)) throw notAWorkspace();
   return value.map(read);
 }
 
@@ -87,6 +116,6 @@ function texts(value: unknown, names: readonly string[]): Record<string, string>
   return Object.fromEntries(known.map(([name, value]) => [name, text(value)]));
 }
 
-function misshapen(): Error {
+function notAWorkspace(): Error {
   return new Error("this is not a workspace");
 }

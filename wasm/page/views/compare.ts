@@ -1,10 +1,11 @@
 // `flowlock compare`, with the same charts as its `--report`.
 
+import { inPageTerms } from "../advice";
 import type { App } from "../app";
 import { button, download, fill, html } from "../dom";
 import { chip, toggled } from "../shell/chips";
 import { argumentFor, reachable, servesOneScenario } from "../state/input";
-import { jobView } from "./job";
+import { JobView } from "./job";
 import { numberField, optionField } from "./options";
 import { jsonButton } from "./report";
 
@@ -15,7 +16,7 @@ const EMBEDDED_STYLE = `
   h2 { margin-top: 1.25rem; font-size: 0.875rem }`;
 
 export function compareView(app: App): HTMLElement {
-  const runs = numberField(app, "compareRuns", "Runs of each", 200);
+  const runs = numberField(app, "compareRuns", 200);
   const chips = html("div", {
     class: "chips",
     role: "group",
@@ -41,19 +42,20 @@ export function compareView(app: App): HTMLElement {
   app.analysis.watch(showChips);
   app.workspace.watch(showChips);
 
-  const view = jobView(app, {
-    verb: "Compare",
+  const { element } = new JobView(app, {
+    view: "compare",
     introduction:
       "Simulates several workflows on the same tasks and seeds, and charts their metrics side by side.",
     unit: "run",
-    fields: [runs.element, optionField(app, "teamSizes", "Team sizes", "as in 3,6,12")],
+    fields: [runs.element, optionField(app, "teamSizes", "as in 3,6,12")],
+    options: ["compareRuns", "teamSizes"],
     choices: chosen,
-    async run(engine, { files, request, flags }) {
+    async run(engine, input) {
       const sizes = app.workspace.value.options.teamSizes?.trim();
-      const common = { ...request, ...(sizes && { agents: sizes }) };
+      const common = { ...input.request, ...(sizes && { agents: sizes }) };
       // flowlock would take it for one more workflow to compare.
       delete common.workflow;
-      const report = await engine.call("compare", { files, request: common, flags }, chosen(), {
+      const report = await engine.call("compare", { ...input, request: common }, chosen(), {
         runs: runs.read(),
       });
       const save = () => {
@@ -66,8 +68,8 @@ export function compareView(app: App): HTMLElement {
       ];
     },
   });
-  view.prepend(chips);
-  return view;
+  element.prepend(chips);
+  return element;
 }
 
 /** The sandbox runs no script. It shares the page's origin only so that it can be measured. */
@@ -77,9 +79,24 @@ function frame(page: string): HTMLElement {
     const root = frame.contentDocument?.documentElement;
     if (!root) return;
     root.append(html("style", {}, EMBEDDED_STYLE));
+    rewordAdvice(root);
     new ResizeObserver(() => {
       frame.style.height = `${root.offsetHeight + 1}px`;
     }).observe(root);
   });
   return frame;
+}
+
+/** The report names flags in its sentences, which may stand in `code` elements. */
+function rewordAdvice(root: HTMLElement): void {
+  for (const code of root.querySelectorAll(":not(pre) > code")) {
+    const quoted = `\`${code.textContent}\``;
+    if (inPageTerms(quoted) !== quoted) code.replaceWith(quoted);
+  }
+  root.normalize();
+  const texts = root.ownerDocument.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const { currentNode: text } = texts;
+    if (text.textContent?.includes("`")) text.textContent = inPageTerms(text.textContent);
+  }
 }

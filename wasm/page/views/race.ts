@@ -1,8 +1,9 @@
-// A run in which the visitor chooses every step.
+// A run in which the user chooses every step.
 
 import type * as Json from "../../pkg/json";
+import { advice } from "../advice";
 import type { App } from "../app";
-import { button, fill, html, prose } from "../dom";
+import { button, fill, html } from "../dom";
 import { Player, deedOf } from "../player/player";
 import { messageOf } from "../words";
 import { faultList } from "./report";
@@ -13,26 +14,21 @@ const HINT =
   "Choose who steps next. For a race, let two agents read the same task before either writes it.";
 
 export function raceView(app: App): HTMLElement {
-  const setSteps = (race: Json.Deed[]) => {
-    app.change({ race });
-  };
-  const undo = () => {
-    setSteps(player.stepsSoFar.slice(0, -1));
-  };
   const restart = () => {
-    setSteps([]);
+    app.undo.apply({ race: [] });
   };
-  const tools = [
-    button("Undo", undo, { class: "small" }),
-    button("Start again", restart, { class: "small" }),
-  ];
+  const tools = [...undoButtons(app), button("Start again", restart, { class: "small" })];
   const player: Player = new Player(app, "race", tools, (choice) => {
-    setSteps([...player.stepsSoFar, deedOf(choice)]);
+    const race = [...player.stepsSoFar, deedOf(choice)];
+    // Going back and taking the same step again keeps the steps that follow it.
+    const next = player.stepAfter(race.length - 1);
+    if (next && JSON.stringify(next) === JSON.stringify(race.at(-1))) void player.seek(race.length);
+    else app.undo.apply({ race });
   });
   const remark = html("p");
   const say = (style: string, text: string) => {
     remark.className = style;
-    fill(remark, ...prose(text));
+    fill(remark, ...advice(text));
   };
 
   const replay = async () => {
@@ -58,4 +54,25 @@ export function raceView(app: App): HTMLElement {
     if (now.race !== before?.race || now.view !== before.view) void replay();
   });
   return html("div", { class: "race" }, remark, player.element);
+}
+
+/** Undo takes back the race's last step, whichever step is being looked at. */
+function undoButtons(app: App): HTMLElement[] {
+  /** The steps that Redo can add, the next one first, and the race that they follow. */
+  let undone = { steps: [] as readonly Json.Deed[], after: app.workspace.value.race };
+  const redoable = () => (undone.after === app.workspace.value.race ? undone.steps : []);
+  const move = (by: number) => () => {
+    const { race } = app.workspace.value;
+    const [all, length] = [[...race, ...redoable()], Math.max(0, race.length + by)];
+    undone = { steps: all.slice(length), after: all.slice(0, length) };
+    app.change({ race: undone.after });
+  };
+  const undo = button("Undo", move(-1), { class: "small", title: "Take back the last step" });
+  const redo = button("Redo", move(1), { class: "small", title: "Take that step again" });
+  // A button that is really disabled would lose the keyboard's focus.
+  app.workspace.watch(({ race }) => {
+    undo.ariaDisabled = String(race.length === 0);
+    redo.ariaDisabled = String(redoable().length === 0);
+  });
+  return [undo, redo];
 }

@@ -1,36 +1,17 @@
-// The parts that the reports of `simulate` and `verify` share.
+// The parts that reports share.
 
 import type * as Json from "../../pkg/json";
-import type { App } from "../app";
-import { type Child, button, download, fill, html, prose } from "../dom";
-import type { Script } from "../engine/operations";
+import { advice } from "../advice";
+import { type Child, button, download, html, prose } from "../dom";
 import { icon } from "../icons";
-import { Player } from "../player/player";
-import type { Input } from "../state/input";
 import { counted } from "../words";
-
-export type Tone = "good" | "bad" | "unsure";
+import type { Tone } from "./headline";
 
 export interface Verdict {
   name: string;
   tone: Tone;
   /** A plain pass needs no words, and takes no line of its own. */
   text?: string;
-}
-
-/** A run that a report can show. */
-export interface Exhibit {
-  label: string;
-  script: Script;
-  explanation?: string[] | undefined;
-  reproduce?: string | undefined;
-  /** Its steps can be taken only under `routes any`, which the setup does not have. */
-  needsAnyRoutes?: boolean;
-}
-
-export function headline(tone: Tone, title: string, scope: string): HTMLElement {
-  const words = html("div", {}, html("h2", {}, title), html("p", { class: "soft" }, scope));
-  return html("div", { class: `headline ${tone}`, role: "status" }, icon(tone), words);
 }
 
 /** The violations come first. `passed` is what a screen reader says of a plain pass. */
@@ -57,8 +38,26 @@ export function section(title: string, ...content: Child[]): HTMLElement {
 export function sentences(title: string, all: string[]): Child {
   return (
     all.length > 0 &&
-    section(title, html("div", { class: "card" }, ...all.map((it) => html("p", {}, ...prose(it)))))
+    section(title, html("div", { class: "card" }, ...all.map((it) => html("p", {}, ...advice(it)))))
   );
+}
+
+/** A table in which each row begins with a name. The last cell of a short row fills the rest. */
+export function figures(headings: string[], rows: string[][], footnote: Child): HTMLElement {
+  const head = html("tr", {}, ...headings.map((it) => html("th", { scope: "col" }, it)));
+  const body = rows.map(([name, ...cells]) => {
+    const rest = headings.length - cells.length;
+    const cell = (text: string, index: number) =>
+      html("td", { colspan: rest > 1 && index === cells.length - 1 && rest }, text);
+    return html("tr", {}, html("th", { scope: "row" }, html("code", {}, name)), ...cells.map(cell));
+  });
+  const table = html(
+    "table",
+    { class: "figures" },
+    html("thead", {}, head),
+    html("tbody", {}, ...body),
+  );
+  return html("div", { class: "card" }, html("div", { class: "scrolls" }, table), footnote);
 }
 
 export function expectations(all: Json.Expectation[]): Child {
@@ -81,13 +80,18 @@ export function assumptions(setup: Json.Setup, isTimed: boolean): HTMLElement {
     ["tasks", `${setup.tasks} (${counted(setup.task_count, "task")})`],
     ["agents", isTimed ? `${team}; pick ${setup.pick}` : team],
     ["timing", `step ${setup.step}, work ${setup.work}, poll ${setup.poll}`],
+    ...(setup.deadline ? [["deadline", setup.deadline]] : []),
+    ...(setup.rate === null ? [] : [["rate", `${setup.rate} for each agent and hour`]]),
     ["faults", faultList(setup.faults)],
     ...setup.aims.map((aim) => ["aimed", aim]),
     ["routes", setup.routes],
     ...Object.entries(setup.teamwork),
     ...setup.notes.map((note) => ["note", note]),
   ];
-  const terms = rows.flatMap(([term, value]) => [html("dt", {}, term), html("dd", {}, value)]);
+  const terms = rows.flatMap(([term, value = ""]) => [
+    html("dt", {}, term),
+    html("dd", {}, ...advice(value)),
+  ]);
   return section("Assumptions", html("dl", { class: "card" }, ...terms));
 }
 
@@ -105,51 +109,4 @@ export function jsonButton(name: string, report: unknown): HTMLElement {
     download(name, `${JSON.stringify(report, null, 2)}\n`);
   };
   return button("Download the JSON", save, { class: "small" });
-}
-
-/** A player for a report's runs, with a choice among them. It starts with the first. */
-export async function exhibition(
-  app: App,
-  name: string,
-  input: Input,
-  exhibits: Exhibit[],
-): Promise<Child> {
-  const takeOver = () => {
-    const { settings } = app.workspace.value;
-    app.change({
-      race: player.stepsSoFar,
-      view: "race",
-      ...(exhibits[choice.selectedIndex]?.needsAnyRoutes && {
-        settings: { ...settings, routes: "any" },
-      }),
-    });
-  };
-  const player: Player = new Player(app, name, [
-    button("Go on by hand", takeOver, { class: "small" }),
-  ]);
-  const choice = html(
-    "select",
-    { "aria-label": "Run to show" },
-    ...exhibits.map(({ label }) => html("option", {}, label)),
-  );
-  const outcome = html("p", { class: "callout bad" });
-  const command = html("pre");
-  const show = async () => {
-    const exhibit = exhibits[choice.selectedIndex];
-    if (!exhibit) return;
-    const flags: Json.Flags = { ...input.flags, ...(exhibit.needsAnyRoutes && { routes: "any" }) };
-    const { steps } = await player.open({ ...input, flags }, exhibit.script);
-    const told = new Set(steps.flatMap((step) => step.explanation));
-    const untold = exhibit.explanation?.filter((sentence) => !told.has(sentence)) ?? [];
-    fill(outcome, untold.join(" "));
-    // A line would otherwise break inside a flag, after its dashes.
-    const words = exhibit.reproduce?.split(" ") ?? [];
-    fill(command, ...words.flatMap((word, at) => [at > 0 && " ", html("span", {}, word)]));
-  };
-  choice.addEventListener("change", () => void show().catch(app.complain.bind(app)));
-  await show();
-  return (
-    exhibits.length > 0 &&
-    html("section", { class: "exhibition" }, choice, outcome, player.element, command)
-  );
 }

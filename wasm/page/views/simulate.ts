@@ -3,59 +3,102 @@
 import type * as Json from "../../pkg/json";
 import type { App } from "../app";
 import { html } from "../dom";
-import { counted, grouped } from "../words";
-import { jobView } from "./job";
+import type { Outcome } from "../engine/operations";
+import { counted, grouped, listed, percent, timeSpan } from "../words";
+import { reportHeadline } from "./headline";
+import { JobView } from "./job";
 import { numberField } from "./options";
 import * as parts from "./report";
+import { type Run, runPlayer } from "./runs";
 
 const NO_STEP =
   "No agent took a step. If every task is finished already, set Start to “from scratch” in the settings.";
 
+/** The metrics that count something going wrong, though no property forbids it. */
+const MISHAPS: Record<string, string> = {
+  merge_conflicts: "merge conflicts",
+  timeouts: "waits that timed out",
+  misdirected_prompts: "misdirected prompts",
+  escaped_edits: "edits outside the worktree",
+};
+
 export function simulateView(app: App): HTMLElement {
-  const runs = numberField(app, "runs", "Runs", 1_000);
-  const seed = numberField(app, "seed", "Seed", 0);
-  return jobView(app, {
-    verb: "Simulate",
+  const runs = numberField(app, "runs", 1_000);
+  const seed = numberField(app, "seed", 0);
+  return new JobView(app, {
+    view: "simulate",
     introduction:
       "Runs the team many times on a simulated clock, and cuts a run that goes wrong down to the steps that matter.",
     unit: "run",
     fields: [runs.element, seed.element],
+    options: ["runs", "seed"],
     async run(engine, input) {
-      const report = await engine.call("simulate", input, { runs: runs.read(), seed: seed.read() });
+      const outcome = await engine.call("simulate", input, {
+        runs: runs.read(),
+        seed: seed.read(),
+      });
+      const { report, needsFiles } = outcome;
       const verdicts = Object.entries(report.properties).map(([name, found]) =>
         verdict(name, found, report),
       );
       return [
-        headline(report, verdicts),
+        headline(outcome, verdicts),
         report.steps === 0 && html("p", { class: "callout warn" }, NO_STEP),
-        parts.verdictList("Properties", "no violation", verdicts),
-        await parts.exhibition(app, "simulate", input, exhibits(report)),
-        parts.section("Metrics", metrics(report)),
         parts.expectations(report.expectations),
+        parts.verdictList("Properties", "no violation", verdicts),
+        await runPlayer(app, "simulate", { input, needsFiles }, runsOf(report)),
+        parts.section("Metrics", metrics(report)),
         parts.assumptions(report.setup, true),
         parts.jsonButton("simulate.json", report),
       ];
     },
-  });
+  }).element;
 }
 
-function headline({ runs, inconclusive }: Json.Simulation, verdicts: parts.Verdict[]): HTMLElement {
-  const violated = verdicts.filter(({ tone }) => tone === "bad").length;
-  const scope = `In ${counted(runs, "simulated run")}.`;
-  if (violated > 0)
-    return parts.headline("bad", `${counted(violated, "property", "properties")} violated`, scope);
-  if (inconclusive.runs > 0) {
-    return parts.headline(
-      "unsure",
-      "Inconclusive",
-      `${counted(inconclusive.runs, "run")} reached the limit on steps.`,
-    );
-  }
-  return parts.headline(
-    "good",
-    "No violation found",
-    `${scope} Only Verify can show that there is none.`,
+function headline(outcome: Outcome<Json.Simulation>, verdicts: parts.Verdict[]): HTMLElement {
+  const { runs, inconclusive, metrics, properties } = outcome.report;
+  const mishaps = Object.entries(MISHAPS).filter(([name]) => (metrics[name]?.mean ?? 0) > 0);
+  const unseen = Object.keys(properties).filter((name) => properties[name]?.witnesses === 0);
+  const violated = verdicts.filter(({ tone }) => tone === "bad").map(({ name }) => name);
+  const scope =
+    inconclusive.runs > 0
+      ? `The limit on steps ended ${grouped(inconclusive.runs)} of ${counted(runs, "simulated run")} of`
+      : `In ${counted(runs, "simulated run")} of`;
+  const proviso = "Runs are samples: only Verify can rule a violation out.";
+  const doubts = [
+    ...(mishaps.length > 0
+      ? [`but the runs have ${listed(mishaps.map(([, words]) => words))}`]
+      : []),
+    ...(unseen.length > 0 ? [`but no run showed ${listed(unseen.map((it) => `\`${it}\``))}`] : []),
+  ];
+  const judgement = { violated, isInconclusive: inconclusive.runs > 0, doubts, scope, proviso };
+  return reportHeadline(
+    outcome,
+    { ...judgement, pass: "No violation found" },
+    ...forecast(outcome),
   );
+}
+
+/** Whoever runs a tracker's list or a plan wants to know how long it takes. */
+function forecast({ report, tasks: { summary } }: Outcome<Json.Simulation>): string[] {
+  const { wall_clock_s: time, on_time } = report.metrics;
+  if (!summary.tracker || !time || report.steps === 0 || isUnfinished(report)) return [];
+  const { work, takes, deadline } = report.setup;
+  const assumed = takes ?? `${work} in each active state`;
+  return [
+    [
+      `The simulated work takes ${timeSpan(time.p50)}, and up to ${timeSpan(time.p95)} in 95% of the runs.`,
+      on_time && deadline && `It is done within ${deadline} in ${percent(on_time.mean)} of them.`,
+      (takes ?? summary.unestimated > 0) &&
+        `A task with no estimate is assumed to take ${assumed}, which “Takes” in the settings changes.`,
+    ]
+      .filter(Boolean)
+      .join(" "),
+  ];
+}
+
+function isUnfinished({ inconclusive, properties }: Json.Simulation): boolean {
+  return inconclusive.runs > 0 || Boolean(properties.finishes?.violations);
 }
 
 function verdict(
@@ -71,7 +114,7 @@ function verdict(
   return { name, tone: "good" };
 }
 
-function exhibits(report: Json.Simulation): parts.Exhibit[] {
+function runsOf(report: Json.Simulation): Run[] {
   const found = Object.entries(report.properties);
   const cutDown = found.flatMap(([name, { trace, explanation, reproduce }]) =>
     trace
@@ -86,33 +129,19 @@ function exhibits(report: Json.Simulation): parts.Exhibit[] {
 }
 
 function metrics(report: Json.Simulation): HTMLElement {
-  const headings = ["Metric", "Mean", "± 95%", "Median", "p95"].map((it) =>
-    html("th", { scope: "col" }, it),
-  );
   const rows = Object.entries(report.metrics).map(([name, { mean, ci95, p50, p95 }]) => {
     const figures = [mean, ci95, p50, p95].map((figure) => grouped(figure, mean >= 10 ? 1 : 3));
     if (report.runs === 1) figures[1] = "–";
-    const cells = report.nothing_to_count.includes(name)
-      ? [html("td", { colspan: 4, class: "soft" }, "nothing to count")]
-      : figures.map((figure) => html("td", {}, figure));
-    return html("tr", {}, html("th", { scope: "row" }, html("code", {}, name)), ...cells);
+    return [name, ...(report.nothing_to_count.includes(name) ? ["nothing to count"] : figures)];
   });
-  const isUnfinished =
-    report.inconclusive.runs > 0 || Boolean(report.properties.finishes?.violations);
-  return html(
-    "div",
-    { class: "card" },
-    html(
-      "table",
-      { class: "figures" },
-      html("thead", {}, html("tr", {}, ...headings)),
-      html("tbody", {}, ...rows),
-    ),
+  return parts.figures(
+    ["Metric", "Mean", "± 95%", "Median", "p95"],
+    rows,
     html(
       "p",
       { class: "soft" },
       "These follow from the assumptions below, and measure no real agents.",
-      isUnfinished &&
+      isUnfinished(report) &&
         " Some runs did not finish, so the wall clock is not the time that the work takes.",
     ),
   );

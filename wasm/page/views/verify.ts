@@ -1,66 +1,75 @@
 // `flowlock verify`.
 
 import type * as Json from "../../pkg/json";
+import { actionableAdvice } from "../advice";
 import type { App } from "../app";
-import { counted } from "../words";
-import { jobView } from "./job";
+import { html } from "../dom";
+import type { Outcome } from "../engine/operations";
+import { counted, named } from "../words";
+import { type Tone, reportHeadline } from "./headline";
+import { JobView } from "./job";
 import { numberField } from "./options";
 import * as parts from "./report";
+import { type Run, runPlayer } from "./runs";
 
 /** A phone can hold this many, and the command line's gigabyte might end the tab. */
 const STATES_BY_DEFAULT = 3_000_000;
 const TONES = { holds: "good", violated: "bad", inconclusive: "unsure" } as const;
 
 export function verifyView(app: App): HTMLElement {
-  const states = numberField(app, "maxStates", "Most states", STATES_BY_DEFAULT);
-  return jobView(app, {
-    verb: "Verify",
+  const states = numberField(app, "maxStates", STATES_BY_DEFAULT);
+  return new JobView(app, {
+    view: "verify",
     introduction:
       "Tries every order of the agents' steps. Each property is proved for this setup, or shown to fail in the fewest steps.",
     unit: "state",
     fields: [states.element],
+    options: ["maxStates"],
     async run(engine, input) {
-      const report = await engine.call("verify", input, { max_states: states.read() });
+      const outcome = await engine.call("verify", input, { max_states: states.read() });
+      const { report, needsFiles } = outcome;
+      const advice = report.advice.map((it) => actionableAdvice(app, it));
       const verdicts = Object.entries(report.properties).map(([name, found]) =>
         verdict(name, found),
       );
       return [
-        headline(report, verdicts),
+        headline(outcome, verdicts),
+        advice.length > 0 &&
+          parts.section("To get an answer", html("div", { class: "card" }, ...advice)),
+        parts.expectations(report.expectations),
         parts.verdictList("Properties", "holds", verdicts),
         parts.sentences("Other routes", otherRoutes(report)),
-        await parts.exhibition(app, "verify", input, [...exhibits(report), ...warnings(report)]),
+        await runPlayer(app, "verify", { input, needsFiles }, [
+          ...violations(report),
+          ...warnings(report),
+        ]),
         parts.sentences("Timing", caveats(report)),
-        parts.sentences("To get an answer", report.advice),
         parts.sentences("What holds trivially", trivialities(report)),
         parts.sentences("What never happened", report.never_fired ?? []),
-        parts.expectations(report.expectations),
         parts.assumptions(report.setup, false),
         parts.jsonButton("verify.json", report),
       ];
     },
-  });
+  }).element;
 }
 
-function headline(report: Json.Verification, verdicts: parts.Verdict[]): HTMLElement {
-  const { states, limit } = report;
-  const count = (tone: parts.Tone) => verdicts.filter((it) => it.tone === tone).length;
-  const scope = limit
-    ? `The search reached its limit after ${counted(states, "state")}.`
-    : `The search covered ${counted(states, "state")}, for this team, these tasks and these faults only.`;
-  if (count("bad") > 0)
-    return parts.headline(
-      "bad",
-      `${counted(count("bad"), "property", "properties")} violated`,
-      scope,
-    );
-  if (count("unsure") > 0) return parts.headline("unsure", "Inconclusive", scope);
+function headline(outcome: Outcome<Json.Verification>, verdicts: parts.Verdict[]): HTMLElement {
+  const { report, bounds } = outcome;
+  const { states, limit, warnings } = report;
+  const having = (tone: Tone) => verdicts.filter((it) => it.tone === tone).map((it) => it.name);
   const routes = report.setup.routes === "shortest" ? " on the shortest routes" : "";
-  const doubts = [
-    ...(caveats(report).length > 0 ? ["if the timing allows"] : []),
-    ...(report.warnings.length > 0 ? [`with ${counted(report.warnings.length, "warning")}`] : []),
-  ];
-  const title = [`Every property holds${routes}`, ...doubts].join(", ");
-  return parts.headline(doubts.length > 0 ? "unsure" : "good", title, scope);
+  return reportHeadline(outcome, {
+    violated: having("bad"),
+    isInconclusive: having("unsure").length > 0,
+    pass: `Every property holds${routes}`,
+    doubts: [
+      ...(caveats(report).length > 0 ? ["if the timing allows"] : []),
+      ...(warnings.length > 0 ? [`with ${counted(warnings.length, "warning")}`] : []),
+      ...(bounds.length > 0 ? [`but only Simulate can judge ${named(bounds, 2)}`] : []),
+    ],
+    scope: `The search ${limit ? "reached its limit after" : "covered"} ${counted(states, "state")} of`,
+    proviso: "It says nothing about other teams, tasks or faults.",
+  });
 }
 
 /** What a search on the shortest routes left out, and what a second search found there. */
@@ -83,7 +92,7 @@ function otherRoutes(report: Json.Verification): string[] {
   ];
 }
 
-function warnings(report: Json.Verification): parts.Exhibit[] {
+function warnings(report: Json.Verification): Run[] {
   return report.warnings.map(({ property, trace, explanation, reproduce }) => ({
     label: `How ${property} is violated on another route`,
     script: { steps: trace },
@@ -111,7 +120,7 @@ function trivialities({ properties }: Json.Verification): string[] {
   );
 }
 
-function exhibits({ properties }: Json.Verification): parts.Exhibit[] {
+function violations({ properties }: Json.Verification): Run[] {
   return Object.entries(properties).flatMap(
     ([name, { trace, aftermath = [], explanation, reproduce }]) =>
       explanation
