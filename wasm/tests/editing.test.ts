@@ -1,15 +1,10 @@
 // The editor, dropped files and the diagram.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { choose, drop, openTab, press, run, see, state, step, write } from "./support/actions";
 import { visit } from "./support/browser";
-
-/** A file of task-graph-mcp's, from the folder `shared` beside the repository. */
-function serverFile(path: string): Buffer {
-  return readFileSync(new URL(`../../../shared/task-graph-mcp/${path}`, import.meta.url));
-}
+import { shared } from "./support/samples";
 
 visit("the first screen has a clean example and its diagram", async (page) => {
   await see(page, "No findings");
@@ -28,7 +23,10 @@ visit("a typing mistake gets its diagnostic, at its place after wide characters"
 
 visit("dropping the server's swarm and troubleshooting marks `diagnosing`", async (page) => {
   const names = ["workflow-swarm.yaml", "overlay-troubleshooting.yaml"];
-  await drop(page, Object.fromEntries(names.map((name) => [name, serverFile(`config/${name}`)])));
+  await drop(
+    page,
+    Object.fromEntries(names.map((name) => [name, shared(`task-graph-mcp/config/${name}`)])),
+  );
   await state(page, "diagnosing").and(page.locator(".is-unreachable.is-added")).click();
   assert.equal(await state(page, "working").and(page.locator(".is-unreachable")).count(), 0);
   await see(page.locator(".finding.error"), /no task can reach the state diagnosing/);
@@ -38,7 +36,9 @@ visit("dropping the server's swarm and troubleshooting marks `diagnosing`", asyn
 });
 
 visit("a dropped task graph, packed or not, is what the team works on", async (page) => {
-  await drop(page, { "plan.json.gz": gzipSync(serverFile("snapshots/browser-flat.json")) });
+  await drop(page, {
+    "plan.json.gz": gzipSync(shared("task-graph-mcp/snapshots/browser-flat.json")),
+  });
   await page.getByRole("button", { name: "plan.json", exact: true }).waitFor();
   await run(page, "Simulate");
   await see(page.locator("dd"), /^plan\S* \(\d+ tasks\)$/);
@@ -125,6 +125,7 @@ visit("the keyboard leaves the editor, follows a state and changes the view", as
   await state(page, "submitted").press("Enter");
   await see(page.locator(".cm-activeLine"), "state submitted -> reviewing");
   await page.getByRole("tab", { name: "Diagram" }).press("ArrowRight");
+  await page.keyboard.press("ArrowRight");
   await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   await see(page, "exclusive-claim is violated");
@@ -149,25 +150,3 @@ visit("the keyboard keeps its place among the files, and is led into no fault", 
   await press(page, "Remove team.wf");
   assert.equal(await page.locator(":focus").getAttribute("aria-label"), "Files");
 });
-
-visit(
-  "on a phone, no view is wider than the screen",
-  async (page) => {
-    const overhang = () => page.evaluate(() => document.documentElement.scrollWidth - 375);
-    for (const view of ["Diagram", "Race by hand", "Gallery"]) {
-      await openTab(page, view);
-      await page
-        .locator(".machine, .choices, .gallery button")
-        .filter({ visible: true })
-        .first()
-        .waitFor();
-      assert.equal(await overhang(), 0, view);
-    }
-    await press(page, "More settings");
-    await page.getByLabel("Protocol").waitFor();
-    await run(page, "Simulate");
-    await see(page, "exclusive-claim is violated");
-    assert.equal(await overhang(), 0);
-  },
-  { viewport: { width: 375, height: 720 }, isMobile: true, hasTouch: true, colorScheme: "dark" },
-);

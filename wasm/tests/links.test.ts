@@ -62,7 +62,7 @@ visit("edits survive a reload, and the opening of a link here or in another tab"
   await page.reload();
   await press(page, "Your work");
   // The latest is the one that is open, then come "theirs" and "mine".
-  await press(page.locator(".shelf li").last(), "Open");
+  await press(page.locator(".saved li").last(), "Open");
   await write(page, "");
   await see(page, "# mine");
 });
@@ -89,7 +89,7 @@ visit("a link that is opened twice is kept once", async (page) => {
     await press(page, "Dismiss");
   }
   await press(page, "Your work");
-  assert.equal(await page.locator(".shelf li").count(), 2);
+  assert.equal(await page.locator(".saved li").count(), 2);
 });
 
 visit("a damaged or oversized link gets a clear message, and loses no edits", async (page) => {

@@ -1,24 +1,15 @@
-// The module in Chromium against the command line, which is `$FLOWLOCK` or the debug build.
+// The module in Chromium against the command line.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
+import { test } from "node:test";
 import type { Page } from "playwright-core";
 import type * as Package from "../pkg/flowlock";
 import { visit } from "./support/browser";
+import { inTerminal, printed } from "./support/command";
+import { Project } from "./support/module";
+import { example } from "./support/samples";
 
-const COMMAND =
-  process.env.FLOWLOCK ?? fileURLToPath(new URL("../../target/debug/flowlock", import.meta.url));
 const [SEED, RUNS, STATES_MAX] = [7, 10, 2_000];
-
-function inTerminal(...words: (string | number)[]): unknown {
-  const result = spawnSync(COMMAND, [...words.map(String), "--format", "json"], {
-    encoding: "utf8",
-    maxBuffer: 1 << 28,
-  });
-  assert.ok(result.stdout, result.error?.message ?? result.stderr);
-  return JSON.parse(result.stdout);
-}
 
 /** As text, so that the order of the fields counts too. */
 async function inBrowser(
@@ -86,3 +77,30 @@ visit(
     );
   },
 );
+
+test("the module and the command line agree on a log, and on a diagram in Mermaid", () => {
+  const [log, workflow] = ["examples/logs/tickets.csv", "examples/logs/team.wf"];
+  const map = "task=ticket,time=at,state=status,agent=who";
+  const project = new Project();
+  project.insert(log, example("logs/tickets.csv").toString());
+  project.insert(workflow, example("logs/team.wf").toString());
+  assert.deepEqual(project.audit([log], { map }), inTerminal("audit", log, "--map", map));
+  assert.deepEqual(
+    project.audit([log], { map, where: ["who=ann", "who=bob"] }, { workflow }),
+    inTerminal(
+      "audit",
+      log,
+      "--map",
+      map,
+      "--where=who=ann",
+      "--where=who=bob",
+      "--workflow",
+      workflow,
+    ),
+  );
+  assert.equal(project.learn([log], { map }), printed("audit", log, "--map", map, "--emit", "wf"));
+  assert.equal(
+    project.diagram({ workflow }).mermaid,
+    printed("compile", workflow, "--emit", "mermaid"),
+  );
+});

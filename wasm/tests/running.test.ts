@@ -1,9 +1,22 @@
 // Simulating, verifying, racing by hand and comparing.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { choose, drop, enter, openTab, press, run, see, step } from "./support/actions";
+import {
+  add,
+  choose,
+  drop,
+  enter,
+  openTab,
+  press,
+  run,
+  see,
+  seeHeadline,
+  step,
+  valueOf,
+} from "./support/actions";
 import { visit } from "./support/browser";
+import { inTerminal } from "./support/command";
+import { example } from "./support/samples";
 
 visit(
   "`dag-race` from the gallery finds a double claim, with a timeline to scrub",
@@ -52,14 +65,14 @@ visit(
 
     await choose(page, "Protocol", "atomic");
     await openTab(page, "Verify");
-    await see(page, "The files or the setup have changed");
+    await see(page, "This result is out of date");
     await press(page, "Verify");
     await see(page.locator(".headline.good"), /^Every property holds$/);
   },
 );
 
 visit("a pass on the shortest routes says so, and its warning can be taken over", async (page) => {
-  const backdoor = readFileSync(new URL("../../examples/backdoor.wf", import.meta.url));
+  const backdoor = example("backdoor.wf");
   await drop(page, { "backdoor.wf": backdoor });
   await see(page.locator(".caption"), "backdoor");
   await run(page, "Verify");
@@ -117,6 +130,122 @@ visit(
     await see(page.locator(".cm-activeLine"), "scenario file-handoff-no-marker");
   },
 );
+
+visit("the gallery has every standard scenario under a subject", async (page) => {
+  const { scenarios } = inTerminal("list") as { scenarios: { name: string }[] };
+  await openTab(page, "Gallery");
+  const names = page.locator(".gallery button b");
+  assert.deepEqual((await names.allInnerTexts()).sort(), scenarios.map(({ name }) => name).sort());
+  assert.equal(await page.getByRole("region", { name: "Other", exact: true }).count(), 0);
+  await see(page.getByRole("region", { name: "Reviews and merges" }), "stale-approval-fixed");
+  await press(page, "Real orchestrators");
+  assert.deepEqual(await page.locator(".gallery h2").allInnerTexts(), ["Real orchestrators"]);
+  await press(page, /^gastown /);
+  assert.equal(await valueOf(page, "Scenario"), "gastown");
+});
+
+const LIFE_CYCLE = `workflow built {
+  var tries: 0..2
+  shared var frozen
+  state pending initial -> working
+  state working active -> testing
+  state testing -> merged 75%, broken 25%
+  state broken -> working
+  state merged done
+  role dev { pulls; var mood: calm, cross }
+  action count { on entering broken; add tries }
+  action freeze { may not frozen; set frozen }
+}
+scenario built { workflow built; tasks chains:1x1; agents 1 }`;
+
+visit("the diagram has the odds of each outcome", async (page) => {
+  await add(page, { "built.wf": LIFE_CYCLE });
+  await page
+    .getByRole("link", { name: "Outcome: testing leads to broken in 25% of cases" })
+    .waitFor();
+  assert.deepEqual(await page.locator(".machine .odds text").allTextContents(), ["75%", "25%"]);
+});
+
+visit(
+  "a race by hand offers actions and outcomes, and the store shows the variables",
+  async (page) => {
+    await add(page, { "built.wf": LIFE_CYCLE });
+    await openTab(page, "Race by hand");
+    await see(page.locator(".store .shared"), "frozen = clear");
+    await see(page.locator(".record"), "tries = 0");
+    await see(page.getByRole("group", { name: "dev-1" }), "mood = calm");
+    await step(page, 1, "The system", /freeze/);
+    await see(page.locator(".store .shared .is-set"), "frozen = set");
+
+    const outcomes = page.getByRole("group", { name: "The world outside" }).getByRole("button");
+    let number = 1;
+    while ((await outcomes.count()) === 0)
+      await step(page, ++number, "dev-1", /^(?!crashes|stalls)/);
+    assert.equal(await outcomes.count(), 2);
+    await step(page, number + 1, "The world outside", /broken.*25%/);
+    await see(page.locator(".record .is-set"), "tries = 1");
+  },
+);
+
+visit(
+  "advice names the page's fields and not flags, and can be followed with a click",
+  async (page) => {
+    await choose(page, "Scenario", "dag-race");
+    await choose(page, "Protocol", "atomic");
+    await openTab(page, "Verify");
+    await enter(page, "Most states", "20");
+    await press(page, "Verify");
+    await see(page, "Use fewer agents: “Agents: 2”.");
+    assert.doesNotMatch(await page.locator("#panel-verify").innerText(), /--[a-z]|flowlock \w/);
+    await press(page, "Set Agents to 2");
+    await press(page, "Set Tasks to chains:2x2");
+    await enter(page, "Most states", "");
+    await press(page, "Verify");
+    await seeHeadline(page, "good", "dag-race: Every property holds");
+
+    await enter(page, "Faults", "crsh");
+    await press(page, "Verify");
+    await see(page.getByRole("alert"), /^“Faults”: /);
+  },
+);
+
+visit("a double click does not cancel a run", async (page) => {
+  await openTab(page, "Simulate");
+  await enter(page, "Runs", "100,000,000");
+  await page.getByRole("button", { name: "Simulate" }).dblclick();
+  await see(page, /of 100,000,000 runs/);
+  await page.getByLabel("Runs", { exact: true }).press("Enter");
+  assert.equal(await page.getByText("Cancelled").count(), 0);
+  await page.getByRole("button", { name: "Cancel" }).dblclick();
+  await see(page, /Cancelled after [\d,]+ runs/);
+});
+
+visit("the second click of a double click injects no fault", async (page) => {
+  await openTab(page, "Race by hand");
+  await step(page, 1, "worker-1", /^picks/);
+  // The first click has taken a step, and a fault now lies under the pointer.
+  await page
+    .getByRole("group", { name: "worker-1" })
+    .getByRole("button", { name: /^crashes/ })
+    .hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await step(page, 2, "worker-1", /^reads/);
+  assert.equal(await page.getByText("crashed").count(), 0);
+});
+
+visit("once the page has loaded, runs need no network", async (page) => {
+  await run(page, "Simulate");
+  await seeHeadline(page, "bad", "violated");
+  await page.context().setOffline(true);
+  await choose(page, "Protocol", "atomic");
+  await press(page, "Simulate");
+  await seeHeadline(page, "good", "No violation found");
+  await run(page, "Verify");
+  await seeHeadline(page, "good", "Every property holds");
+  await press(page, "Language");
+  await page.getByRole("dialog").getByRole("heading", { name: "Variables" }).first().waitFor();
+});
 
 visit("compare draws its charts", async (page) => {
   await run(page, "Compare");

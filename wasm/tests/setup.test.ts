@@ -1,18 +1,9 @@
 // The setup follows what is typed, pasted and removed.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import type { Page } from "playwright-core";
-import { choose, drop, press, see, state, write } from "./support/actions";
+import { choose, drop, pasteOver, press, see, state, write } from "./support/actions";
 import { visit } from "./support/browser";
-
-const EXAMPLE = readFileSync(new URL("../page/example.wf", import.meta.url), "utf8");
-
-async function pasteOver(page: Page, text: string): Promise<void> {
-  await page.locator(".cm-content").focus();
-  await page.keyboard.press("ControlOrMeta+a");
-  await page.keyboard.insertText(text);
-}
+import { EXAMPLE } from "./support/samples";
 
 visit("a workflow that is pasted over the example is drawn", async (page) => {
   await pasteOver(page, "workflow mine from solo {}");
@@ -37,16 +28,28 @@ visit("a renamed overlay stays on, and broken text changes no choice", async (pa
   await page.locator(".finding.error").first().waitFor();
   assert.equal(await page.getByLabel("Scenario", { exact: true }).inputValue(), "small-team");
   await page.getByRole("button", { name: "resting", pressed: true }).waitFor();
-  assert.equal(await page.getByLabel("Tasks").getAttribute("placeholder"), "chains:1x1");
+  assert.equal(
+    await page.getByLabel("Tasks", { exact: true }).getAttribute("placeholder"),
+    "chains:1x1",
+  );
 });
 
-visit("an overlay that is no longer defined can still be switched off", async (page) => {
+visit("an overlay that a replaced file no longer defines is switched off", async (page) => {
+  await drop(page, { "extra.wf": "overlay extra { evidence notes }" });
+  const chip = page.getByRole("button", { name: "extra", pressed: true });
+  await chip.waitFor();
+  await drop(page, { "extra.wf": "" });
+  await chip.waitFor({ state: "detached" });
+  await see(page, "No findings");
+});
+
+visit("an overlay that is on and cannot be read can still be switched off", async (page) => {
   await drop(page, { "extra.wf": "overlay extra { evidence notes }" });
   await page.getByRole("button", { name: "extra", pressed: true }).waitFor();
-  await drop(page, { "extra.wf": "" });
-  await see(page.locator(".board .callout"), "extra");
+  await pasteOver(page, "overla");
+  await page.locator(".finding.error").first().waitFor();
   await press(page, "extra");
-  await page.locator(".board .callout").waitFor({ state: "hidden" });
+  await page.getByRole("button", { name: "extra", exact: true }).waitFor({ state: "detached" });
 });
 
 visit("YAML that is pasted over the example is drawn once the file is renamed", async (page) => {
@@ -63,8 +66,8 @@ visit("YAML that is pasted over the example is drawn once the file is renamed", 
 visit("a task list that is pasted over the example is run once it is renamed", async (page) => {
   await pasteOver(page, '{"id":"a","title":"A","status":"open"}');
   await press(page, "Rename to issues.jsonl");
-  await see(page.locator(".outlook"), "1 ready");
-  assert.equal(await page.getByLabel("Tasks").inputValue(), "issues.jsonl");
+  await see(page.locator(".task-list"), "1 ready");
+  assert.equal(await page.getByLabel("Tasks", { exact: true }).inputValue(), "issues.jsonl");
 });
 
 visit(

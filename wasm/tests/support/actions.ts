@@ -1,5 +1,6 @@
-// What a visitor does on the page.
+// What a user does on the page.
 
+import { readFileSync } from "node:fs";
 import type { Locator, Page } from "playwright-core";
 
 export function press(page: Page | Locator, name: string | RegExp): Promise<void> {
@@ -15,7 +16,10 @@ export function openTab(page: Page, name: string): Promise<void> {
   return page.getByRole("tab", { name }).click();
 }
 
-export async function run(page: Page, command: "Simulate" | "Verify" | "Compare"): Promise<void> {
+export async function run(
+  page: Page,
+  command: "Simulate" | "Verify" | "Compare" | "Audit",
+): Promise<void> {
   await openTab(page, command);
   await press(page, command);
 }
@@ -48,7 +52,54 @@ export async function drop(page: Page, files: Record<string, string | Buffer>): 
       transfer.items.add(new File([new Uint8Array(bytes)], name));
     return transfer;
   }, contents);
-  await page.locator(".cm-content").dispatchEvent("drop", { dataTransfer });
+  await page.locator("main").dispatchEvent("drop", { dataTransfer });
+}
+
+/** Drops files, and waits until the first of them is open. */
+export async function add(page: Page, files: Record<string, string | Buffer>): Promise<void> {
+  await drop(page, files);
+  const [first = ""] = Object.keys(files);
+  await page.getByLabel(`Text of ${first}`, { exact: true }).waitFor();
+}
+
+/** Only a drop that the browser itself makes can hold a folder. */
+export async function dropFolder(page: Page, path: string): Promise<void> {
+  const browser = await page.context().newCDPSession(page);
+  const data = { items: [], files: [path], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"] as const)
+    await browser.send("Input.dispatchDragEvent", { type, x: 200, y: 300, data });
+}
+
+export async function pasteOver(page: Page, text: string): Promise<void> {
+  await page.locator(".cm-content").focus();
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.insertText(text);
+}
+
+/** The file that a button saves. */
+export async function saved(page: Page, button: string): Promise<Buffer> {
+  const [download] = await Promise.all([page.waitForEvent("download"), press(page, button)]);
+  return readFileSync(await download.path());
+}
+
+export async function anotherTab(page: Page, address = page.url()): Promise<Page> {
+  const other = await page.context().newPage();
+  await other.goto(address);
+  return other;
+}
+
+export function fileTabs(page: Page): Promise<string[]> {
+  return page.locator(".file > button:first-child").allInnerTexts();
+}
+
+export function valueOf(page: Page, setting: string): Promise<string> {
+  return page.getByLabel(setting, { exact: true }).inputValue();
+}
+
+/** Waits for a headline of this tone. */
+export function seeHeadline(page: Page, tone: "good" | "bad" | "unsure", text: string | RegExp) {
+  const headline = page.locator(`.result:not(.is-stale) .headline.${tone} h2`);
+  return headline.filter({ hasText: text, visible: true }).waitFor();
 }
 
 /** Takes one step of a race by hand, and waits until it is the step of that number. */

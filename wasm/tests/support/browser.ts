@@ -1,22 +1,14 @@
 // Visits to the built page in real Chromium, which is `$CHROMIUM` or the one on the PATH.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { after, test } from "node:test";
 import { type BrowserContextOptions, type Page, chromium } from "playwright-core";
+import { PATIENCE_MILLIS, findProgram } from "./programs";
 import { serve } from "./site";
-
-/** Generous, because no test here is about speed. */
-const PATIENCE_MILLIS = 60_000;
-
-const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
-const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
-assert.ok(executablePath, "install Chromium, or set CHROMIUM to its path");
 
 const site = await serve();
 const browser = await chromium.launch({
-  executablePath,
+  executablePath: findProgram("CHROMIUM", "chromium"),
   // Chromium refuses to start its sandbox as root.
   chromiumSandbox: process.getuid?.() !== 0,
   args: ["--disable-gpu", "--disable-quic"],
