@@ -1,8 +1,8 @@
-//! The importers of YAML and of every task format, and a run on the tasks that they give.
+//! The importers of YAML, task lists, plans and logs, and a run on the tasks that they give.
 
 #![no_main]
 
-use flowlock::{Request, Sampling};
+use flowlock::{LogOptions, Request, Sampling};
 use flowlock_fuzz::Case;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -11,8 +11,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some(target) = case.targets.first() else {
         return;
     };
+    let options = LogOptions::default();
     if case.paths.iter().any(|path| path.ends_with(".yaml")) {
         case.project.exercise_exports(target, &case.combine);
+    } else if case.project.audit(&case.targets, &options, None).is_ok() {
+        let _ = case.project.learn(&case.targets, &options);
     } else {
         let request = Request {
             tasks: Some(format!("./{target}")),
