@@ -21,7 +21,7 @@ bindgen_root="${XDG_CACHE_HOME:-$HOME/.cache}/flowlock/wasm-bindgen-$bindgen_ver
 
 target_folder=$(cargo metadata --no-deps --format-version 1 |
   node --print 'JSON.parse(fs.readFileSync(0)).target_directory')
-cargo build --locked --package flowlock-wasm --profile wasm --target "$target"
+RUSTC_WORKSPACE_WRAPPER=$PWD/rustc.sh cargo build --locked --package flowlock-wasm --profile wasm --target "$target"
 "$bindgen_root/bin/wasm-bindgen" --target web --out-dir pkg --out-name flowlock \
   "$target_folder/$target/wasm/flowlock_wasm.wasm"
 cp src/json.d.ts pkg/

@@ -68,6 +68,11 @@ pub fn close_to<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Vec<(usize, &'a str)> {
+    rank(name, &mut candidates.into_iter())
+}
+
+/// Is not generic, since each of some fifty callers has another kind of list.
+fn rank<'a>(name: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Vec<(usize, &'a str)> {
     let name = name.to_lowercase();
     let length = name.chars().count();
     if length > LENGTH_MAX {
@@ -75,7 +80,6 @@ pub fn close_to<'a>(
     }
     let edits_max = (length / 3).max(1);
     let mut close: Vec<_> = candidates
-        .into_iter()
         .filter(|candidate| candidate.chars().count().abs_diff(length) <= edits_max)
         .map(|it| (strsim::osa_distance(&name, &it.to_lowercase()), it))
         .filter(|&(edits, _)| edits <= edits_max)

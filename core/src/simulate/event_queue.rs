@@ -33,6 +33,7 @@ impl EventQueue {
     }
 
     /// Cheaper than removing the next entry and adding another.
+    #[inline]
     pub fn replace_next(&mut self, time: Time, slot: SlotId) {
         let entry = self.entry(time, slot);
         if let Some(mut next) = self.entries.peek_mut() {

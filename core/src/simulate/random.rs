@@ -23,6 +23,7 @@ impl Random {
     }
 
     /// A number below `bound`. The bias is `bound` in 2^64.
+    #[inline]
     pub fn below(&mut self, bound: u64) -> u64 {
         if bound <= 1 {
             return 0;
@@ -40,6 +41,7 @@ impl Random {
         }
     }
 
+    #[inline]
     pub fn millis(&mut self, range: DurationRange) -> u64 {
         let spread = range.longest.millis - range.shortest.millis;
         range.shortest.millis + self.below(if self.takes_shortest { 1 } else { spread + 1 })

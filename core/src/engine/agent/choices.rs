@@ -234,6 +234,7 @@ pub fn way_to_release(view: View, id: SlotId, slot: &Slot) -> Option<Choice> {
 }
 
 /// Whether the slot's agent does the work on a task that it holds in this state.
+#[inline]
 pub fn works_in(view: View, id: SlotId, state: StateId) -> bool {
     let role = view.setup.team.slots[id].role;
     view.machine().states[state].may_be_held_by(role) && view.setup.teamwork.duties[role].works

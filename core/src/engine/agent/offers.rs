@@ -150,6 +150,7 @@ impl<'a> Offers<'a> {
             && (record.owner.is_some() || choices::nth(self.view, self.slot, &slot, 0).is_some())
     }
 
+    #[inline]
     fn queues(&self) -> impl Iterator<Item = &'a TaskSet> + use<'a> {
         open_queues(self.view, self.view.setup.team.slots[self.slot].group)
     }
@@ -165,6 +166,7 @@ impl<'a> Offers<'a> {
         self.view.setup.team.slots[self.slot].slots == 1
     }
 
+    #[inline]
     fn count_in(&self, queue: &TaskSet) -> Pick {
         if self.is_only_slot() {
             queue.len()
@@ -217,6 +219,7 @@ pub fn plan_on_offer(view: View, task: TaskId) -> Option<PlanId> {
     Some(setup.routes.find(class, record.state, holder, facts))
 }
 
+#[inline]
 pub fn has_room(view: View, state: StateId) -> bool {
     let limit = view
         .setup
@@ -226,6 +229,7 @@ pub fn has_room(view: View, state: StateId) -> bool {
 }
 
 /// A group's queues, without those that lead into a full state or to a full role.
+#[inline]
 fn open_queues<'a>(view: View<'a>, group: GroupId) -> impl Iterator<Item = &'a TaskSet> {
     let queues = view.setup.routes.group_queues[group].iter();
     let open = queues.filter(move |&&queue| is_open(view, &view.setup.routes.queues[queue]));

@@ -28,6 +28,7 @@ pub fn run_stage(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operatio
     }
 }
 
+#[inline]
 fn run(
     turn: &mut Turn<impl Observer>,
     id: SlotId,
@@ -81,6 +82,7 @@ fn run(
     Ok(())
 }
 
+#[inline]
 fn read(
     turn: &mut Turn<impl Observer>,
     id: SlotId,
@@ -183,6 +185,7 @@ fn set_half_written(
     }
 }
 
+#[inline]
 pub fn keep_registers(turn: &mut Turn<impl Observer>, id: SlotId, kept: Registers) {
     let registers = turn.world.slots[id].registers;
     if registers.without(kept).has(Registers::COPIED_ALL) {
@@ -197,6 +200,7 @@ fn drop_copy(turn: &mut Turn<impl Observer>, id: SlotId) {
     turn.world.copies.range_mut(copy).fill(Record::default());
 }
 
+#[inline]
 fn end(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operation) {
     turn.emit(Event::Ended(operation));
     forget_request(turn, id);

@@ -35,6 +35,7 @@ impl Edges {
         self.list(task, 2)
     }
 
+    #[inline]
     fn list(&self, task: TaskId, which: usize) -> &[TaskId] {
         let bounds = &self.bounds[task.index()];
         &self.ends[bounds[which] as usize..bounds[which + 1] as usize]

@@ -113,16 +113,7 @@ impl Setup {
             variables.first(machine, VariableHolder::Task),
         );
         let has_outcomes = machine.states.iter().any(|state| state.has_outcomes());
-        let looks_at_gates = has_outcomes || gates.has_conditions;
-        let is_plain = matches!(rules, AnyRules::Strict(_)) && !has_affinities(&teamwork);
-        let states = machine.states.entries().map(|(id, state)| StateSetup {
-            holds_back: rules.holds_back(machine, id),
-            finished: state.kind.is_finished(),
-            follows_plan: is_plain
-                && !state.has_outcomes()
-                && !(looks_at_gates && gates.may_bar_a_move_from(machine, id)),
-        });
-        let states = states.collect();
+        let states = set_up_states(machine, &rules, &gates, &teamwork);
         let has_locks = program.all_stages().any(|stage| !stage.locks.is_empty());
         Ok(Self {
             actions: Actions::new(machine, &mut counts)?,
@@ -196,6 +187,7 @@ impl Setup {
     }
 
     /// Whether the record is of a task that exists and is not finished.
+    #[inline]
     pub(super) fn is_open(&self, record: Record) -> bool {
         !record.is_absent && !self.states[record.state].finished
     }
@@ -286,9 +278,28 @@ impl Setup {
         &self.machine().states[state].name
     }
 
+    #[inline]
     pub fn labels(&self, task: TaskId) -> &Labels {
         &self.routes.classes[self.tasks[task].class]
     }
+}
+
+fn set_up_states(
+    machine: &Machine,
+    rules: &AnyRules,
+    gates: &Gates,
+    teamwork: &Teamwork,
+) -> Table<StateId, StateSetup> {
+    let looks_at_gates = gates.has_conditions || machine.states.iter().any(|it| it.has_outcomes());
+    let is_plain = matches!(rules, AnyRules::Strict(_)) && !has_affinities(teamwork);
+    let states = machine.states.entries().map(|(id, state)| StateSetup {
+        holds_back: rules.holds_back(machine, id),
+        finished: state.kind.is_finished(),
+        follows_plan: is_plain
+            && !state.has_outcomes()
+            && !(looks_at_gates && gates.may_bar_a_move_from(machine, id)),
+    });
+    states.collect()
 }
 
 fn has_affinities(teamwork: &Teamwork) -> bool {

@@ -19,6 +19,7 @@ impl Store for View<'_> {
         self.setup.machine()
     }
 
+    #[inline]
     fn record(&self, task: TaskId) -> Record {
         self.world.tasks[task].record
     }
@@ -55,6 +56,7 @@ impl Store for View<'_> {
         self.world.index.occupancy[state]
     }
 
+    #[inline]
     fn can_claim_more(&self, agent: AgentId) -> bool {
         self.world.index.load[agent] < self.setup.claims_max[agent]
     }

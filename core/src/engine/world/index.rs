@@ -235,6 +235,7 @@ impl World {
     }
 
     /// The slots that are dealing with a task.
+    #[inline]
     pub fn slots_on(&self, task: TaskId) -> impl Iterator<Item = SlotId> {
         std::iter::successors(self.index.tasks[task].first_slot, |&slot| {
             self.index.next_slot[slot]
@@ -252,6 +253,7 @@ impl World {
     }
 
     /// Calls `visit` on each slot that is dealing with a task.
+    #[inline]
     pub(in crate::engine) fn for_slots_on(
         &mut self,
         task: TaskId,
@@ -272,6 +274,7 @@ impl World {
         }
     }
 
+    #[inline]
     fn count(&mut self, record: Record, change: i32) {
         if record.is_absent {
             return;

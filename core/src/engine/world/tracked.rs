@@ -135,12 +135,14 @@ impl<I, T> Deref for Tracked<I, T> {
 impl<I: Id, T> Index<I> for Tracked<I, T> {
     type Output = T;
 
+    #[inline]
     fn index(&self, id: I) -> &T {
         &self.table[id]
     }
 }
 
 impl<I: Id, T> IndexMut<I> for Tracked<I, T> {
+    #[inline]
     fn index_mut(&mut self, id: I) -> &mut T {
         self.touched.add(id.index());
         &mut self.table[id]

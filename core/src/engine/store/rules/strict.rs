@@ -126,6 +126,7 @@ impl Strict {
 }
 
 impl Rules for Strict {
+    #[inline]
     fn ready(&self, store: &impl Store, task: TaskId) -> bool {
         let finished = store.machine().states[store.record(task).state]
             .kind
@@ -181,6 +182,7 @@ impl Rules for Strict {
         )
     }
 
+    #[inline]
     fn commit(&self, store: &mut impl StoreMut, request: &Request) {
         let before = store.view().record(request.task);
         let owner = match request.verb {
