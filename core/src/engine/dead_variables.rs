@@ -19,8 +19,8 @@ use crate::table::{Id, Table};
 /// The analysis takes time for each pair of states, so a larger machine keeps its variables.
 const STATES_MAX: usize = 1_000;
 
-/// A set of the variables that may be cleared. `Variables::marks` has the bit of each.
-pub type Marks = u8;
+/// A set of the variables that may be cleared. `Variables::bits` has the bit of each.
+pub type VariableSet = u8;
 
 /// The cleared variables that were read, in a world or in any copy of it.
 #[derive(Clone, Debug, Default)]
@@ -28,20 +28,20 @@ pub struct ClearedReads(Arc<AtomicU8>);
 
 /// The variables to clear in each state. It is empty if there are none.
 #[derive(Debug, Default)]
-pub struct DeadVariables(Table<StateId, Marks>);
+pub struct DeadVariables(Table<StateId, VariableSet>);
 
 impl ClearedReads {
     #[cold]
-    pub(super) fn note(&self, marks: Marks) {
-        self.0.fetch_or(marks, Ordering::Relaxed);
+    pub(super) fn note(&self, bits: VariableSet) {
+        self.0.fetch_or(bits, Ordering::Relaxed);
     }
 
-    pub fn marks(&self) -> Marks {
+    pub fn variables(&self) -> VariableSet {
         self.0.load(Ordering::Relaxed)
     }
 }
 
-/// It is about a search, and no part of any state.
+/// Always equal, since two worlds are the same state whatever the search has read in them.
 impl PartialEq for ClearedReads {
     fn eq(&self, _: &Self) -> bool {
         true
@@ -51,20 +51,20 @@ impl PartialEq for ClearedReads {
 impl Eq for ClearedReads {}
 
 impl DeadVariables {
-    pub fn new(setup: &Setup, kept: Marks) -> Self {
+    pub fn new(setup: &Setup, kept: VariableSet) -> Self {
         let states = &setup.machine().states;
         // These two copy and compare whole records, which would read variables unnoticed.
         if setup.copies_store || setup.teamwork.creates || states.len() > STATES_MAX {
             return Self::default();
         }
         let mut dead = states.map(|_| 0);
-        for (variable, &mark) in setup.variables.marks.entries() {
-            if mark & !kept != 0 {
+        for (variable, &bit) in setup.variables.bits.entries() {
+            if bit & !kept != 0 {
                 let live = Liveness { setup, variable }.states();
-                (states.ids().filter(|&it| !live[it])).for_each(|it| dead[it] |= mark);
+                (states.ids().filter(|&it| !live[it])).for_each(|it| dead[it] |= bit);
             }
         }
-        match dead.iter().any(|&marks| marks != 0) {
+        match dead.iter().any(|&bits| bits != 0) {
             true => Self(dead),
             false => Self::default(),
         }
@@ -72,11 +72,11 @@ impl DeadVariables {
 
     /// Those that are cleared in some state.
     pub fn variables(&self, setup: &Setup) -> Vec<VariableId> {
-        let (marks, all) = (
-            &setup.variables.marks,
+        let (bits, all) = (
+            &setup.variables.bits,
             self.0.iter().fold(0, |all, it| all | it),
         );
-        marks.ids().filter(|&id| marks[id] & all != 0).collect()
+        bits.ids().filter(|&id| bits[id] & all != 0).collect()
     }
 
     /// Clears the dead variables of these tasks.
@@ -91,13 +91,13 @@ impl DeadVariables {
                 return;
             }
             let (id, mut record) = (TaskId::from_index(row), task.record);
-            for (variable, mark) in setup.variables.marks.entries() {
-                if mark & newly_dead != 0 {
+            for (variable, bit) in setup.variables.bits.entries() {
+                if bit & newly_dead != 0 {
                     record.values.set(setup.variables.fields[variable], 0);
                 }
             }
             world.tasks[id].cleared |= newly_dead;
-            // If the index depends on the variable, this reads it.
+            // This updates the index, which counts as a read of any variable that the index uses.
             world.set_record(setup, id, record);
             world.index.has_changed = false;
         });

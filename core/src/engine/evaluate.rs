@@ -98,7 +98,7 @@ pub fn values(view: View, id: VariableId, subject: Subject) -> Option<Values> {
     match view.machine().variables[id].holder {
         VariableHolder::Task => {
             let task = &view.world.tasks[subject.task?];
-            let cleared = task.cleared & view.setup.variables.marks[id];
+            let cleared = task.cleared & view.setup.variables.bits[id];
             if cleared != 0 {
                 view.world.cleared_reads.note(cleared);
             }

@@ -40,7 +40,7 @@ pub use agent::pace::{Pace, pace};
 pub use agent::strays::Stray;
 pub use agent::wait_condition::WaitCondition;
 pub use agent::work::has_worktree;
-pub use dead_variables::{DeadVariables, Marks};
+pub use dead_variables::{DeadVariables, VariableSet};
 pub use evaluate::Subject;
 pub use event::{Abort, Cause, Event, Observer, Violation};
 pub use independence::{

@@ -8,9 +8,11 @@
 
 mod ages;
 mod durations;
+mod races;
 mod run;
 
 pub use ages::{Age, Ages, Charges, Charging, Effects};
+pub use races::{is_work, may_outrun_work};
 pub use run::TimedRun;
 
 use crate::compile::TaskId;

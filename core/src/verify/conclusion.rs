@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::expansion::Reliance;
 use super::graph::Graph;
 use super::retrace::{self, Run};
 use super::search::Search;
@@ -40,7 +41,7 @@ pub enum Caveat {
     Outlasting,
     /// A goal stays within reach, and waiting for others can make a healthy agent lose its lease.
     Contended,
-    /// A goal stays within reach, and an action can take a task back before its work is done.
+    /// A goal stays within reach only if some work ends before an action that may be quicker.
     Outrun,
 }
 
@@ -166,7 +167,7 @@ impl Judge<'_> {
         let Some((graph, number)) = search.explored.graph.as_ref().zip(number) else {
             return (Conclusion::Inconclusive, None);
         };
-        if let Some(state) = graph.first_trap(number, true) {
+        if let Some(state) = graph.first_trap(number, Reliance::Never) {
             return self.violated(
                 Run::to(space, &search.explored.store, state),
                 property,
@@ -186,14 +187,14 @@ impl Judge<'_> {
     /// Why real time may keep the agents from a goal that is within reach in the search.
     fn caveat_on_goal(&self, graph: &Graph, goal: usize) -> Option<Caveat> {
         let (space, coverage) = (self.space, &self.search.coverage);
-        let kinds = coverage.doubtful();
-        if !kinds.is_empty() && graph.first_trap(goal, false).is_some() {
-            Some(Caveat::Doubtful(kinds))
+        let needs = |moves| graph.has(moves) && graph.first_trap(goal, moves).is_some();
+        if needs(Reliance::Doubtful) {
+            Some(Caveat::Doubtful(coverage.doubtful()))
         } else if coverage.has_late_step && space.setup.scenario.protocol.lease.is_some() {
             Some(Caveat::Outlasting)
         } else if space.analysis.is_some() && coverage.may_lapse_by_waiting() {
             Some(Caveat::Contended)
-        } else if coverage.has_outrun_work {
+        } else if needs(Reliance::Racing) {
             Some(Caveat::Outrun)
         } else {
             None

@@ -59,8 +59,6 @@ pub struct Coverage {
     /// Whether a lease ran out before any fault, and whether some lease's holder waited for others.
     has_lapsed_without_fault: bool,
     pub has_holder_waited: bool,
-    /// Whether an action, before any fault, took a task from an agent that could not have been done.
-    pub has_outrun_work: bool,
 }
 
 impl Coverage {
@@ -89,7 +87,6 @@ impl Coverage {
             has_late_step: false,
             has_lapsed_without_fault: false,
             has_holder_waited: false,
-            has_outrun_work: false,
         }
     }
 
@@ -103,9 +100,6 @@ impl Coverage {
                 }
             }
             Actor::Expiry(timer) => self.note_expiry(setup, world, timer),
-            Actor::Job(job) => {
-                self.has_outrun_work |= is_faultless(setup, world) && job.outruns_work(setup, world)
-            }
             _ => self.faults.extend(actor.fault().map(|it| it as usize)),
         }
     }
@@ -193,7 +187,6 @@ impl Coverage {
         self.has_late_step |= other.has_late_step;
         self.has_lapsed_without_fault |= other.has_lapsed_without_fault;
         self.has_holder_waited |= other.has_holder_waited;
-        self.has_outrun_work |= other.has_outrun_work;
         self.refusal |= other.refusal;
         let ours = [&mut self.expired, &mut self.doubtful, &mut self.ruled_out];
         let theirs = [other.expired, other.doubtful, other.ruled_out];

@@ -13,8 +13,8 @@ use super::state::State;
 use super::stepper::{Findings, Step};
 use super::store::StateNumber;
 use super::symmetry::Canonicaliser;
-use crate::engine::{self, PropertyId};
-use crate::timing::{Charges, TimerKind};
+use crate::engine::{self, Actor, Job, PropertyId, World};
+use crate::timing::{self, Charges, TimerKind};
 
 /// All that follows from a run of states, in the order of the states and their moves.
 #[derive(Default)]
@@ -68,6 +68,8 @@ pub struct Successor {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reliance {
     Sure,
+    /// It is work that ends ahead of an action, which in real time may always come first.
+    Racing,
     /// It is a timeout that the durations may rule out.
     Doubtful,
     /// It is a fault, is optional, or comes later than a timeout that must fire first.
@@ -88,12 +90,14 @@ impl Reliance {
     }
 }
 
-/// One thread's room to work in.
+/// Has the buffers that one thread reuses from state to state.
 pub struct Expander<'a> {
     space: &'a Space<'a>,
     state: Unpacked,
     mover: Mover<'a>,
     canonicaliser: Canonicaliser<'a>,
+    /// The actor that begins each move from the present state, if it may be part of a race.
+    first_actors: Vec<Actor>,
     /// How many successors the last run of states had.
     latest_successors: usize,
 }
@@ -105,6 +109,7 @@ impl<'a> Expander<'a> {
             state: space.unpacked(),
             mover: space.mover(),
             canonicaliser: space.canonicaliser(),
+            first_actors: Vec::new(),
             latest_successors: 0,
         }
     }
@@ -121,9 +126,11 @@ impl<'a> Expander<'a> {
         let expected = self.latest_successors + self.latest_successors / 4;
         let _ = reserve(&mut expansion.words, expected * space.words)
             .and(reserve(&mut expansion.successors, expected));
+        let has_races = !space.goals.is_empty() && !setup.actions.steps.is_empty();
         for (state, packed) in (first..).zip(states.chunks_exact(space.words)) {
             packing.unpack(setup, packed, &mut self.state);
             let before = expansion.successors.len();
+            self.first_actors.clear();
             let Unpacked {
                 state: source,
                 vector,
@@ -149,6 +156,9 @@ impl<'a> Expander<'a> {
                 if space.analysis.is_some() {
                     expansion.charges.push(findings.charges);
                 }
+                if has_races {
+                    self.first_actors.push(steps[0].actor);
+                }
                 expansion.has_transactions |= steps.len() > 1;
                 for &property in decided {
                     expansion.discoveries.push((property, state));
@@ -157,6 +167,10 @@ impl<'a> Expander<'a> {
             };
             if self.mover.each(source, scratch, add).is_break() {
                 break;
+            }
+            if has_races {
+                let successors = &mut expansion.successors[before..];
+                mark_races(space, &source.world, &self.first_actors, successors);
             }
             expansion.sources.push(Source {
                 state,
@@ -170,5 +184,25 @@ impl<'a> Expander<'a> {
         }
         self.latest_successors = expansion.successors.len();
         expansion
+    }
+}
+
+/// Marks the work among the moves from one world, if an action that can go on there may outrun it.
+fn mark_races(space: &Space, world: &World, actors: &[Actor], successors: &mut [Successor]) {
+    let setup = space.setup;
+    // Under `--timeouts any`, no `for` has to run out.
+    let is_certain =
+        |job: Job| space.analysis.is_some() || job.definition(setup).delay().is_empty();
+    let may_win = |&actor: &Actor| match actor {
+        Actor::Job(job) => is_certain(job) && timing::may_outrun_work(setup, world, job),
+        _ => false,
+    };
+    if !actors.iter().any(may_win) {
+        return;
+    }
+    for (&actor, successor) in actors.iter().zip(successors) {
+        if successor.reliance == Reliance::Sure && timing::is_work(setup, world, actor) {
+            successor.reliance = Reliance::Racing;
+        }
     }
 }

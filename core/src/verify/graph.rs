@@ -23,11 +23,14 @@ pub struct Graph {
     previous: StateNumber,
     /// For each goal, the states that have reached it.
     reached: Vec<FixedBitSet>,
+    /// Has a bit for each `Reliance` that some edge has.
+    reliances: u8,
 }
 
 struct Edge {
     target: StateNumber,
-    is_doubtful: bool,
+    /// A `Reliance`, as a number.
+    reliance: u8,
 }
 
 impl Graph {
@@ -37,6 +40,7 @@ impl Graph {
             ends: Paged::new(1),
             edges: Paged::new(1),
             previous: 0,
+            reliances: 0,
         }
     }
 
@@ -52,9 +56,9 @@ impl Graph {
         budget: &mut Budget,
     ) -> Result<(), Limit> {
         let from = std::mem::replace(&mut self.previous, target);
-        let mut code = u64::from(target.abs_diff(from)) << 2
-            | u64::from(target < from) << 1
-            | u64::from(reliance == Reliance::Doubtful);
+        let mut code =
+            u64::from(target.abs_diff(from)) << 3 | u64::from(target < from) << 2 | reliance as u64;
+        self.reliances |= 1 << reliance as u8;
         while code >= u64::from(MORE) {
             self.edges.push(&[code as u8 | MORE], budget)?;
             code >>= 7;
@@ -74,12 +78,16 @@ impl Graph {
         Ok(())
     }
 
+    pub fn has(&self, reliance: Reliance) -> bool {
+        self.reliances & 1 << reliance as u8 != 0
+    }
+
     /// The first state from which no moves lead to the goal of that number, or to a state that
-    /// has not been expanded.
+    /// has not been expanded. The moves of the reliance `left_out` do not count.
     ///
     /// Most moves lead to a later state, so a few sweeps from the last to the first settle all of
     /// them, and the moves need not be stored a second time in reverse.
-    pub fn first_trap(&self, goal: usize, trusts_doubtful: bool) -> Option<StateNumber> {
+    pub fn first_trap(&self, goal: usize, left_out: Reliance) -> Option<StateNumber> {
         let mut traps = FixedBitSet::with_capacity(self.ends.len());
         traps.insert_range(..);
         traps.difference_with(&self.reached[goal]);
@@ -87,7 +95,7 @@ impl Graph {
             let mut has_changed = false;
             for state in (0..self.ends.len()).rev() {
                 let may_finish = |edge: Edge| {
-                    !traps.contains(edge.target as usize) && (trusts_doubtful || !edge.is_doubtful)
+                    !traps.contains(edge.target as usize) && edge.reliance != left_out as u8
                 };
                 if traps.contains(state) && self.edges_of(state).any(may_finish) {
                     traps.remove(state);
@@ -114,14 +122,14 @@ impl Graph {
                     break;
                 }
             }
-            let distance = (code >> 2) as StateNumber;
-            target = match code & 2 {
+            let distance = (code >> 3) as StateNumber;
+            target = match code & 4 {
                 0 => target + distance,
                 _ => target - distance,
             };
             Some(Edge {
                 target,
-                is_doubtful: code & 1 == 1,
+                reliance: code as u8 & 3,
             })
         })
     }
@@ -143,7 +151,7 @@ mod tests {
     }
 
     fn first_trap(targets: &[&[StateNumber]], finished: usize) -> Option<StateNumber> {
-        graph(targets, finished).first_trap(0, true)
+        graph(targets, finished).first_trap(0, Reliance::Never)
     }
 
     #[test]

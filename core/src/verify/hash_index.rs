@@ -16,7 +16,7 @@ struct Bucket {
     number: u32,
 }
 
-/// How many buckets a search for a new value passes, at most times.
+/// Most searches for a new value pass no more buckets than this.
 const PROBE_LENGTH: usize = 6;
 
 const EMPTY: Bucket = Bucket {

@@ -9,7 +9,7 @@ use super::symmetry::{Canonicaliser, Symmetry};
 use super::transactions::Transactions;
 use super::{Options, Reduce};
 use crate::engine::{
-    self, Actor, ClaimKind, DeadVariables, Marks, PropertyId, Setup, Timer, World,
+    self, Actor, ClaimKind, DeadVariables, PropertyId, Setup, Timer, VariableSet, World,
 };
 use crate::timing::{Ages, Analysis, PerKind, Timeouts};
 
@@ -39,14 +39,14 @@ pub struct Assumptions {
     /// No other kind of claim depends on when the agent saw its task.
     pub unfused: BTreeSet<ClaimKind>,
     /// No other variable is read after it seems dead.
-    pub kept: Marks,
+    pub kept: VariableSet,
 }
 
 /// Which reductions a search uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reductions {
     None,
-    /// With the clearing of dead variables. Both keep the length of every run.
+    /// It also clears dead variables. Neither changes the number of steps in a run.
     Symmetry,
     SymmetryAndTransactions,
 }
@@ -119,8 +119,8 @@ impl<'a> Space<'a> {
     }
 
     /// The variables that were read after the search had cleared them, which makes it worthless.
-    pub fn wrongly_cleared(&self) -> Marks {
-        self.start.world.cleared_reads.marks()
+    pub fn wrongly_cleared(&self) -> VariableSet {
+        self.start.world.cleared_reads.variables()
     }
 
     /// A rough bound on the elements in all the successors of one state.

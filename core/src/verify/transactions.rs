@@ -90,7 +90,7 @@ impl<'a> Transactions<'a> {
 }
 
 /// Whether the move, if it can follow the prefix, can as well come before it. Both are possible in
-/// `source`, and the two other states are room to work in.
+/// `source`, and the two other states are overwritten.
 pub fn commutes(
     stepper: &mut Stepper,
     source: &State,

@@ -22,7 +22,7 @@ pub fn phrase(caveat: &Caveat, verdict: Verdict) -> String {
             "waiting for others can cost a healthy agent its lease, and in real time it may do so on every try".to_owned()
         }
         Caveat::Outrun => {
-            "an action can take a task from its agent sooner than the work can end, and in real time it may do so on every try".to_owned()
+            "the pass rests on work that ends before an action does, and in real time the action may come first on every try".to_owned()
         }
         Caveat::Late => {
             "the counterexample needs an agent or an outcome to be quicker than its declared durations, which outlast a lease or a `for`".to_owned()

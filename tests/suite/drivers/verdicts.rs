@@ -388,14 +388,85 @@ fn a_request_can_be_refused_for_what_has_changed_since_the_look() {
     assert!(kept.contains("No request was barred") && kept.contains("No request was refused"));
 }
 
+/// Whether `impatient`, after these replacements, passes with a remark on a race that an action wins.
+fn is_outrun(replacements: &[(&str, &str)], flags: &str) -> bool {
+    let arguments = format!("case.wf --property finishes --routes shortest {flags}");
+    let verified = verify("impatient", replacements, &arguments);
+    assert_eq!(verified.violated(), [""; 0], "{replacements:?}");
+    caveat(&verified, "finishes").contains("work that ends before an action")
+}
+
+const RECLAIM: &str = "when in working; wait 1s; move pending";
+const WORKING: &str = "state working active -> completed { takes 1h }";
+
 #[test]
-fn a_pass_says_so_if_an_action_always_outruns_the_work() {
-    let remark = |replacements| {
-        let verified = verify("impatient", replacements, "case.wf");
-        assert_eq!(verified.violated(), [""; 0]);
-        caveat(&verified, "finishes").to_owned()
-    };
-    assert!(remark(&[]).contains("sooner than the work can end"));
-    assert_eq!(remark(&[("wait 1s", "wait 2h; require in working")]), "");
-    assert_eq!(remark(&[("when in working;", "may in working 10%;")]), "");
+fn a_pass_says_so_if_an_action_may_always_outrun_the_work() {
+    let by_role =
+        "by boss; when in working for 30m; move pending }\nrole dev { pulls }; role boss {";
+    let with_timebox =
+        "when in working for 1s; move pending }\ntimebox 8h pause 1m\nrole dev { pulls";
+    for action in [
+        RECLAIM,
+        "when in working; wait 50m; move pending; wait 20m",
+        "when in working; lock task; move pending; unlock task",
+        by_role,
+        with_timebox,
+    ] {
+        for flags in ["", "--reduce none", "--protocol locked"] {
+            assert!(is_outrun(&[(RECLAIM, action)], flags), "{action} {flags}");
+        }
+    }
+    assert!(!is_outrun(&[(RECLAIM, by_role)], "--timeouts any"));
+    assert!(!is_outrun(&[(RECLAIM, by_role), ("1h", "20m..1h")], ""));
+}
+
+#[test]
+fn an_action_that_is_slow_optional_or_harmless_outruns_nothing() {
+    for action in [
+        "when in working; wait 2h; require in working; move pending",
+        "when in working; move pending; wait 10h",
+        "may in working 10%; wait 1s; move pending",
+        "when in working; wait 1s; require in working and owner is down; move pending",
+        "when in working and tries < 2; wait 1s; require in working; add tries; move pending",
+        "when in working; wait 1s; add tries",
+    ] {
+        let replacements = [(RECLAIM, action), ("action", "var tries: 0..2\naction")];
+        for flags in ["", "--reduce none", "--protocol locked"] {
+            assert!(!is_outrun(&replacements, flags), "{action} {flags}");
+        }
+    }
+}
+
+#[test]
+fn an_action_races_with_all_the_states_that_its_test_spans() {
+    let first = "state working active -> next { takes 10m }";
+    for second in [
+        "state next active -> completed { takes 10m }",
+        "state next -> completed 90%, failed 10% { takes 10m }; state failed dropped",
+    ] {
+        let states = format!("{first}\n{second}");
+        for action in [
+            "when in working, next for LIMIT; move pending",
+            "when in working; wait LIMIT; require in working, next; move pending",
+        ] {
+            let is_outrun_at = |limit| {
+                let action = action.replace("LIMIT", limit);
+                is_outrun(&[(WORKING, &states), (RECLAIM, &action)], "")
+            };
+            assert!(is_outrun_at("15m"), "{second}: {action}");
+            assert!(!is_outrun_at("25m"), "{second}: {action}");
+        }
+    }
+}
+
+#[test]
+fn a_race_counts_if_it_begins_only_after_a_fault() {
+    let actions = "when in working and owner is down; set alert }
+        shared var alert
+        action again { when alert and in working; wait 1s; require in working; move pending";
+    assert!(is_outrun(
+        &[(RECLAIM, actions)],
+        "--agents 2 --faults crash"
+    ));
+    assert!(!is_outrun(&[(RECLAIM, actions)], "--agents 2"));
 }

@@ -17,7 +17,7 @@ pub fn apply(turn: &mut Turn<impl Observer>, effect: &Effect, subject: Subject) 
     );
     // Whether a cleared variable had this value already is not known, and makes no difference.
     let sets_cleared = matches!((effect, subject.task), (&Effect::Set(id, _), Some(task))
-        if turn.world.tasks[task].cleared & turn.setup.variables.marks[id] != 0);
+        if turn.world.tasks[task].cleared & turn.setup.variables.bits[id] != 0);
     if !is_unconditional && !sets_cleared && !would_change(turn.view(), effect, subject) {
         return;
     }
@@ -111,7 +111,7 @@ fn set(turn: &mut Turn<impl Observer>, variable: VariableId, subject: Subject, v
         (VariableHolder::Task, Some(task), _) => {
             let mut record = turn.view().record(task);
             record.values.set(field, value);
-            turn.world.tasks[task].cleared &= !turn.setup.variables.marks[variable];
+            turn.world.tasks[task].cleared &= !turn.setup.variables.bits[variable];
             write::amend(turn, task, record);
         }
         (VariableHolder::Agent(_), _, Some(me)) => turn.world.agents[me].values.set(field, value),

@@ -13,7 +13,7 @@ use super::{
     timers,
 };
 use crate::compile::{Action, ActionId, Effect, TaskId, Transition};
-use crate::model::{ActionTrigger, DurationRange, Kind};
+use crate::model::{ActionTrigger, DurationRange};
 
 /// An action, for one task or for the team, run by one agent or by the system.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,12 +101,24 @@ impl Job {
 
     /// Whether it has yet to begin, and a whole run of it would change nothing as things stand.
     pub fn is_idle(self, setup: &Setup, world: &World) -> bool {
-        let (view, subject) = (View { setup, world }, self.subject());
-        let goes_on = |effect: &&Effect| !is_unmet(view, effect, subject);
-        let mut reached = self.definition(setup).effects().take_while(goes_on);
         self.stage(setup, world) == 0
-            && (!reached.any(|it| effects::would_change(view, it, subject))
-                || setup.actions.plans[self.action].may_undo_itself && self.undoes_itself(view))
+            && (self.next_change(setup, world).is_none()
+                || setup.actions.plans[self.action].may_undo_itself
+                    && self.undoes_itself(View { setup, world }))
+    }
+
+    /// The number of the effect with which its next stage begins.
+    pub fn next_effect(self, setup: &Setup, world: &World) -> usize {
+        setup.actions.plans[self.action].stages[usize::from(self.stage(setup, world))].start
+    }
+
+    /// The number of the first effect still to come that would change something, as things stand.
+    pub fn next_change(self, setup: &Setup, world: &World) -> Option<usize> {
+        let (view, subject) = (View { setup, world }, self.subject());
+        let next = self.next_effect(setup, world);
+        let to_come = self.definition(setup).effects().skip(next);
+        let mut reached = to_come.take_while(|it| !is_unmet(view, it, subject));
+        Some(next + reached.position(|it| effects::would_change(view, it, subject))?)
     }
 
     /// Tries a run on a copy of the world. One that waits is seen by others, and is not tried.
@@ -133,35 +145,6 @@ impl Job {
     pub fn is_optional(self, setup: &Setup, world: &World) -> bool {
         matches!(self.definition(setup).trigger, ActionTrigger::May(_))
             && self.stage(setup, world) == 0
-    }
-
-    /// Whether its next stage takes a task from its holder sooner than the work there can end. A
-    /// `for` with no pause after it does not count, since its timer tells a search that much.
-    pub fn outruns_work(self, setup: &Setup, world: &World) -> bool {
-        let (action, stages) = (
-            self.definition(setup),
-            &setup.actions.plans[self.action].stages,
-        );
-        let Some((task, record)) = self.task.map(|task| (task, world.tasks[task].record)) else {
-            return false;
-        };
-        let next = &action.effects[stages[usize::from(self.stage(setup, world))].clone()];
-        let takes_task = |it: &Effect| matches!(it, Effect::Move(_) | Effect::Restart(_));
-        let waits = action.effects().filter_map(|effect| match effect {
-            Effect::Wait(length) => Some(length.longest.millis),
-            _ => None,
-        });
-        let delay = action.delay().iter().map(|it| it.millis);
-        let steps = stages
-            .iter()
-            .map(|_| setup.scenario.timing.step.longest.millis);
-        matches!(action.trigger, ActionTrigger::When(_))
-            && (action.delay().is_empty() || stages.len() > 1)
-            && record.owner.is_some()
-            && setup.machine().states[record.state].kind == Kind::Active
-            && next.iter().any(|effect| takes_task(&effect.value))
-            && waits.chain(delay).chain(steps).sum::<u64>()
-                < setup.work(task, record.state).shortest.millis
     }
 
     /// The lock that its next stage needs, if somebody holds that.

@@ -5,7 +5,7 @@
 //! each agent multiplies the states by the number of finished tasks.
 
 use super::are_refusals_harmless;
-use crate::compile::{Action, Atom, Effect, StateId};
+use crate::compile::{Action, Effect, StateId};
 use crate::engine::setup::program::action_locks;
 use crate::engine::{Activity, Instruction, Operation, Setup, Slot, SlotId, World};
 use crate::model::Scope;
@@ -72,12 +72,8 @@ impl FutileClaims {
 
 /// An action of several stages may have begun while the task was in another state.
 fn may_move(action: &Action, stages: usize, state: StateId) -> bool {
-    let truth = |atom: &Atom| match atom {
-        Atom::In(states) => Some(states.contains(&state)),
-        _ => None,
-    };
     action.effects().any(|it| matches!(it, Effect::Move(_)))
-        && (stages > 1 || action.test.truth(&truth) != Some(false))
+        && (stages > 1 || action.test.truth_in(state) != Some(false))
 }
 
 /// Gives nothing unless all that comes before the first `check` is reading and the task's lock.

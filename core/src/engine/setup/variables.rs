@@ -2,7 +2,7 @@
 
 use super::capacity::TooLarge;
 use crate::compile::{Machine, RoleId, VariableId};
-use crate::engine::Marks;
+use crate::engine::VariableSet;
 use crate::engine::world::values::{Field, Layout, Values};
 use crate::model::VariableHolder;
 use crate::table::Table;
@@ -12,7 +12,7 @@ pub struct Variables {
     pub fields: Table<VariableId, Field>,
     /// A bit for each of the first few variables of a task that no route depends on, and zero for
     /// any other. A search may clear those.
-    pub marks: Table<VariableId, Marks>,
+    pub bits: Table<VariableId, VariableSet>,
     pub of_task: Layout,
     pub of_store: Layout,
     /// Has the variables of every role.
@@ -25,13 +25,13 @@ impl Variables {
         agents: usize,
         on_routes: &[VariableId],
     ) -> Result<Self, TooLarge> {
-        let (mut variables, mut next_mark): (_, Marks) = (Self::default(), 1);
+        let (mut variables, mut next_bit): (_, VariableSet) = (Self::default(), 1);
         for (id, variable) in machine.variables.entries() {
             let may_be_cleared = variable.is_of_task() && !on_routes.contains(&id);
             variables
-                .marks
-                .push(if may_be_cleared { next_mark } else { 0 });
-            next_mark <<= u8::from(may_be_cleared);
+                .bits
+                .push(if may_be_cleared { next_bit } else { 0 });
+            next_bit <<= u8::from(may_be_cleared);
             let layout = match variable.holder {
                 VariableHolder::Task => &mut variables.of_task,
                 VariableHolder::Store => &mut variables.of_store,

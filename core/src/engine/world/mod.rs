@@ -7,7 +7,7 @@ pub mod tracked;
 pub mod values;
 
 use crate::compile::{ActionId, StateId, TaskId};
-use crate::engine::dead_variables::{ClearedReads, Marks};
+use crate::engine::dead_variables::{ClearedReads, VariableSet};
 use crate::engine::setup::program::{Operation, Registers};
 use crate::engine::setup::team::{AgentId, SlotId};
 use crate::engine::setup::teamwork::CellId;
@@ -62,7 +62,7 @@ pub struct Task {
     pub ever_finished: bool,
     pub ever_completed: bool,
     /// The variables that a search has cleared as dead, and that have not been set since.
-    pub cleared: Marks,
+    pub cleared: VariableSet,
 }
 
 /// The message that assigns a task. A mailbox is the messages to one agent, so it holds no more

@@ -80,7 +80,7 @@ pub struct Runner<'a> {
     work: Table<SlotId, Range<Time>>,
     /// What is left of the periods of work that the end of a time box cut short.
     carried_work: BTreeMap<TaskId, u64>,
-    /// Room to work in.
+    /// The odds of the latest choice. It is kept so that no choice allocates.
     odds: Vec<Option<u8>>,
     steps: u64,
     /// The steps that were not faults or timeouts. Faults are planned by this count.

@@ -104,7 +104,7 @@ impl Widths {
             system_lock: Width::FLAG.only_if(stages > 0),
             action: Width::up_to(actions.plans.len()),
             action_stage: Width::up_to(stages),
-            cleared: Width::of_bits(variables.marks.iter().filter(|&&it| it != 0).count()),
+            cleared: Width::of_bits(variables.bits.iter().filter(|&&it| it != 0).count()),
             variables: [&variables.of_task, &variables.of_store, &variables.of_agent]
                 .map(Layout::clone),
             stages: [&actions.task_stages, &actions.team_stages].map(Layout::clone),

@@ -47,7 +47,7 @@ pub struct BitOffset {
 
 /// What lies at one bit of a packed world.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Owner {
+pub struct BitSource {
     pub element: u32,
     pub section: u16,
     /// As far as [`Touched`](crate::engine::Touched) tells rows apart.
@@ -91,22 +91,22 @@ impl Layout {
     }
 
     /// Has an entry for each bit of a packed world.
-    pub fn owners(&self, offsets: &[BitOffset]) -> Vec<Owner> {
-        let mut owners = Vec::new();
+    pub fn bit_sources(&self, offsets: &[BitOffset]) -> Vec<BitSource> {
+        let mut bit_sources = Vec::new();
         for (number, section) in (0..).zip(&self.sections) {
             for element in section.elements.clone() {
                 let BitOffset { word, shift, mask } = offsets[element];
                 let row = (element - section.elements.start) / section.row_length;
-                let owner = Owner {
+                let source = BitSource {
                     element: element as u32,
                     section: number,
                     row: (row % 64) as u8,
                 };
                 let end = word as usize * WORD as usize + (shift + mask.count_ones()) as usize;
-                owners.resize(end.max(owners.len()), owner);
+                bit_sources.resize(end.max(bit_sources.len()), source);
             }
         }
-        owners
+        bit_sources
     }
 
     fn open_element(&mut self) {

@@ -16,7 +16,7 @@ use crate::timing::Analysis;
 use ages::AgeTables;
 use fields::{Visitor, Widths};
 pub use layout::Per;
-use layout::{BitOffset, Layout, Owner};
+use layout::{BitOffset, BitSource, Layout};
 use vector::{PackedElements, Reader, Writer};
 use width::WORD;
 
@@ -25,7 +25,7 @@ pub struct Packing {
     fields: Fields,
     layout: Layout,
     bit_offsets: Vec<BitOffset>,
-    owners: Vec<Owner>,
+    bit_sources: Vec<BitSource>,
     /// The element that stands for each agent, and for each task.
     targets: [Vec<usize>; 2],
     /// For such an element, what a field holds to name its agent or task.
@@ -54,7 +54,7 @@ pub struct Unpacked {
     /// A copy of the world, for the caller to take steps in.
     pub scratch: State,
     packed: Vec<u64>,
-    /// Room to work in, with an entry for each section.
+    /// For each section, the rows that differ from those of the state unpacked before.
     changed: Vec<Touched>,
 }
 
@@ -103,7 +103,7 @@ impl Packing {
         let bit_offsets = layout.bit_offsets();
         Self {
             fields,
-            owners: layout.owners(&bit_offsets),
+            bit_sources: layout.bit_sources(&bit_offsets),
             bit_offsets,
             layout,
             targets,
@@ -227,10 +227,11 @@ impl Packing {
         for (word, (&now, earlier)) in packed.iter().zip(earlier).enumerate() {
             let mut different = now ^ std::mem::replace(earlier, now);
             while different != 0 {
-                let owner = self.owners[word * WORD as usize + different.trailing_zeros() as usize];
-                let BitOffset { shift, mask, .. } = self.bit_offsets[owner.element as usize];
-                vector[owner.element as usize] = now.wrapping_shr(shift) & mask;
-                changed[usize::from(owner.section)].add(owner.row.into());
+                let source =
+                    self.bit_sources[word * WORD as usize + different.trailing_zeros() as usize];
+                let BitOffset { shift, mask, .. } = self.bit_offsets[source.element as usize];
+                vector[source.element as usize] = now.wrapping_shr(shift) & mask;
+                changed[usize::from(source.section)].add(source.row.into());
                 different &= !mask.wrapping_shl(shift);
             }
         }

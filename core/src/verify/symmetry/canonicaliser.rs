@@ -22,7 +22,7 @@ pub struct Canonicaliser<'a> {
     order: Vec<usize>,
     places: Vec<usize>,
     unmoved: Vec<usize>,
-    /// Room to work in.
+    /// Buffers for sorting, kept so that no state allocates.
     keys: Vec<(u64, usize)>,
     unsorted: Vec<usize>,
 }
