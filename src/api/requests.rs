@@ -120,7 +120,7 @@ impl Combine {
         let mut request: request::Request = serde_json::from_value(json!(flags)).map_err(usage)?;
         request.tag = request.tag.or_else(|| self.tag.clone());
         request.from_scratch |= self.from_scratch;
-        // A report has no count for the tasks that this leaves out.
+        // `check` reports on the whole list, and has no way to say that it left tasks on hold out.
         request.skip_on_hold = false;
         Ok(check::Options {
             overlays: self.overlays.clone(),
