@@ -4,9 +4,9 @@ import type * as Json from "../../pkg/json";
 import { advice } from "../advice";
 import type { App } from "../app";
 import { html } from "../dom";
+import { SEVERITIES } from "../severity";
 import { counted, shortened } from "../words";
 
-const SEVERITIES = ["error", "warning", "note"] as const;
 const CHARACTERS_MAX = 600;
 
 export function findingEntry(app: App, diagnostic: Json.Diagnostic): HTMLElement {

@@ -2,7 +2,7 @@
 
 import moduleUrl from "../../pkg/flowlock_bg.wasm?url";
 import type { Progress } from "./operations";
-import type { Operations, Question, Reply } from "./worker";
+import type { Operations, Call, Reply } from "./worker";
 // Its script is part of the page's own, so that starting a worker needs no network.
 import FlowlockWorker from "./worker?worker&inline";
 
@@ -36,7 +36,7 @@ export class Engine {
     const worker = (this.worker ??= this.start());
     compiled.then(
       (module) => {
-        worker.postMessage({ module, name, inputs } satisfies Question);
+        worker.postMessage({ module, name, inputs } satisfies Call);
       },
       (cause: unknown) => {
         this.stop(new Error(NOT_LOADED, { cause }));

@@ -1,8 +1,7 @@
 // Traces each finding to the fewest overlays that show it, so that no other overlay is blamed.
 
 import type * as Json from "../../pkg/json";
-
-const SEVERITIES = ["error", "warning", "note"];
+import { SEVERITIES } from "../severity";
 
 /** The report on a workflow with all these overlays. `check` gives that for any list of them. */
 export function inSmallestCombinations(

@@ -17,7 +17,7 @@ export interface Progress {
 }
 
 /** A report, with what limits its verdicts and is not among them. */
-export interface Outcome<Report> {
+export interface ScopedReport<Report> {
   report: Report;
   /** The scenario's `expect` lines about metrics. */
   bounds: string[];
@@ -48,18 +48,18 @@ export const operations = {
 
   taskGraph: (input: Input) => Loaded.of(input).taskGraph,
 
-  simulate(input: Input, sampling: Json.Sampling): Outcome<Json.Simulation> {
+  simulate(input: Input, sampling: Json.Sampling): ScopedReport<Json.Simulation> {
     const loaded = Loaded.of(input);
-    return outcome(loaded, loaded.project.simulate(loaded.request(), sampling, reportProgress));
+    return scoped(loaded, loaded.project.simulate(loaded.request(), sampling, reportProgress));
   },
 
-  verify(input: Input, search: Json.Search): Outcome<Json.Verification> {
+  verify(input: Input, search: Json.Search): ScopedReport<Json.Verification> {
     const loaded = Loaded.of(input);
     const report = loaded.project.verify(loaded.request(), search, (states) => {
       reportProgress(states);
       return true;
     });
-    return outcome(loaded, report);
+    return scoped(loaded, report);
   },
 
   compare(input: Input, workflows: string[], sampling: Json.Sampling) {
@@ -80,7 +80,7 @@ export const operations = {
   look,
 };
 
-function outcome<Report>(loaded: Loaded, report: Report): Outcome<Report> {
+function scoped<Report>(loaded: Loaded, report: Report): ScopedReport<Report> {
   const request = loaded.request();
   const { summary, left_out } = loaded.taskGraph;
   const { uses = [], overlays = [], workflow, tasks } = request;

@@ -3,11 +3,12 @@
 import type { Session } from "../../pkg/flowlock";
 import type * as Json from "../../pkg/json";
 import type { Input } from "../state/input";
+import type { ScriptStep } from "../state/workspace";
 import { type Moment, withTaskGraph } from "./moment";
 import { Loaded, attempt } from "./project";
 
 /** A simulated run, or given steps. */
-export type Script = { seed: number } | { steps: readonly Json.Deed[] };
+export type Script = { seed: number } | { steps: readonly ScriptStep[] };
 
 /** Each part of the page that shows a run has one, under a name of its own. */
 const sessions = new Map<string, { session: Session; graph: Json.TaskGraph }>();
@@ -18,7 +19,7 @@ export function open(name: string, input: Input, script: Script): Json.Timeline 
   const [graph, session] = [loaded.taskGraph, loaded.project.session(loaded.request())];
   sessions.get(name)?.session.free();
   sessions.set(name, { session, graph });
-  const take = (step: Json.Deed) => {
+  const take = (step: ScriptStep) => {
     session.step(step);
     return true;
   };

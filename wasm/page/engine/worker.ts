@@ -1,4 +1,4 @@
-// Runs flowlock off the page's thread, and answers questions in the order in which they come.
+// Runs flowlock off the page's thread, and answers calls in the order in which they come.
 
 import init from "../../pkg/flowlock";
 import { messageOf } from "../words";
@@ -6,7 +6,7 @@ import { type Progress, operations } from "./operations";
 
 export type Operations = typeof operations;
 
-export interface Question {
+export interface Call {
   module: WebAssembly.Module;
   name: keyof Operations;
   inputs: unknown[];
@@ -18,7 +18,7 @@ export type Reply =
 
 let ready: Promise<unknown> | undefined;
 
-async function answer({ module, name, inputs }: Question): Promise<Reply> {
+async function answer({ module, name, inputs }: Call): Promise<Reply> {
   try {
     await (ready ??= init({ module_or_path: module }));
   } catch (error) {
@@ -35,7 +35,7 @@ async function answer({ module, name, inputs }: Question): Promise<Reply> {
   }
 }
 
-addEventListener("message", (event: MessageEvent<Question>) => {
+addEventListener("message", (event: MessageEvent<Call>) => {
   void answer(event.data).then((reply) => {
     postMessage(reply);
   });

@@ -7,7 +7,7 @@ import { icon } from "../icons";
 export type Choose = (step: Json.Step) => void;
 
 /** Who takes a step that no agent takes. */
-export function actorOf({ step }: Json.Deed): string {
+export function actorOf({ step }: Json.Step): string {
   if (step === "action") return "The system";
   return step === "outcome" ? "The world outside" : "The store itself";
 }

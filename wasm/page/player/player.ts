@@ -7,6 +7,7 @@ import { type Moment, isFinished } from "../engine/moment";
 import type { Script } from "../engine/sessions";
 import { iconButton } from "../icons";
 import type { Input } from "../state/input";
+import type { ScriptStep } from "../state/workspace";
 import { clock, counted, grouped, named } from "../words";
 import { agentCards } from "./agents";
 import { type Choose, actorOf } from "./choices";
@@ -63,14 +64,14 @@ export class Player {
   }
 
   /** The steps up to the one that is shown, without what came of them. */
-  get stepsSoFar(): Json.Deed[] {
-    return this.timeline.steps.slice(0, this.position).map(deedOf);
+  get stepsSoFar(): ScriptStep[] {
+    return this.timeline.steps.slice(0, this.position).map(scriptStepOf);
   }
 
   /** The step that follows so many, if there is one. */
-  stepAfter(position: number): Json.Deed | undefined {
+  stepAfter(position: number): ScriptStep | undefined {
     const step = this.timeline.steps[position];
-    return step && deedOf(step);
+    return step && scriptStepOf(step);
   }
 
   /** Shows given steps at their end, and a simulated run at its first violation. */
@@ -152,7 +153,7 @@ export class Player {
   }
 }
 
-const OUTCOME_FIELDS = new Set([
+const EFFECT_FIELDS = new Set([
   "text",
   "writes",
   "runs",
@@ -164,7 +165,7 @@ const OUTCOME_FIELDS = new Set([
   "millis",
 ]);
 
-export function deedOf(step: Json.Step): Json.Deed {
-  const fields = Object.entries(step).filter(([name]) => !OUTCOME_FIELDS.has(name));
+export function scriptStepOf(step: Json.Step): ScriptStep {
+  const fields = Object.entries(step).filter(([name]) => !EFFECT_FIELDS.has(name));
   return { ...Object.fromEntries(fields), step: step.step };
 }

@@ -30,9 +30,9 @@ export class Autosave {
   /** Whether the storage has the work as it is now. */
   readonly isSaved = new Cell(true);
 
-  /** `work` is always the piece of work in this tab, as this tab last saved or read it. */
   constructor(
     private readonly app: App,
+    /** What this tab last saved or read. If the stored copy differs, another tab has saved. */
     private work: SavedWork,
   ) {
     app.workspace.watch((workspace) => {

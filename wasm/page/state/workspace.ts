@@ -49,6 +49,9 @@ export type View = (typeof VIEWS)[number];
 export type Setting = (typeof SETTINGS)[number];
 export type Option = (typeof OPTIONS)[number];
 
+/** A step as a script gives it: who does what, without its effects. */
+export type ScriptStep = Json.Deed;
+
 export interface SourceFile {
   readonly name: string;
   readonly text: string;
@@ -69,7 +72,7 @@ export interface Workspace {
   /** The files that are read as one log. */
   readonly logs: readonly string[];
   /** The steps that were taken by hand. */
-  readonly race: readonly Json.Deed[];
+  readonly race: readonly ScriptStep[];
 }
 
 /** Takes nothing on trust, because a link or the browser's storage may hold anything. */
@@ -88,7 +91,7 @@ export function readWorkspace(value: unknown): Workspace {
     compared: list(fields.compared, text),
     // Earlier releases read no logs.
     logs: list(fields.logs ?? [], text),
-    race: list(fields.race, (deed) => ({ ...record(deed), step: text(record(deed).step) })),
+    race: list(fields.race, (it) => ({ ...record(it), step: text(record(it).step) })),
   };
 }
 

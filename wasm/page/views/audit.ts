@@ -35,7 +35,7 @@ export function auditView(app: App): HTMLElement {
       }),
     ],
     options: ["against", "map", "where", "dates"],
-    choices: () => app.workspace.value.logs,
+    selection: () => app.workspace.value.logs,
     async run(engine, input) {
       const workspace = app.workspace.value;
       const [logs, options] = [[...workspace.logs], logOptions(workspace)];

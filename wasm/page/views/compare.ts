@@ -49,7 +49,7 @@ export function compareView(app: App): HTMLElement {
     unit: "run",
     fields: [runs.element, optionField(app, "teamSizes", "as in 3,6,12")],
     options: ["compareRuns", "teamSizes"],
-    choices: chosen,
+    selection: chosen,
     async run(engine, input) {
       const sizes = app.workspace.value.options.teamSizes?.trim();
       const common = { ...input.request, ...(sizes && { agents: sizes }) };

@@ -31,12 +31,12 @@ export function galleryView(app: App): HTMLElement {
       ...shown,
       shown.length === 0 && html("p", { class: "empty" }, "No scenario matches."),
     );
-    const choice = (subject: string) =>
+    const subjectChip = (subject: string) =>
       chip(subject, null, subject === chosen, () => {
         chosen = subject === chosen ? undefined : subject;
         show();
       });
-    fill(chips, ...Object.keys(SUBJECTS).map(choice));
+    fill(chips, ...Object.keys(SUBJECTS).map(subjectChip));
   };
   filter.addEventListener("input", show);
   app.analysis.watch((_, before) => {

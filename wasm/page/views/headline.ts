@@ -2,7 +2,7 @@
 
 import type * as Json from "../../pkg/json";
 import { type Child, html, prose } from "../dom";
-import type { Outcome } from "../engine/operations";
+import type { ScopedReport } from "../engine/operations";
 import { icon } from "../icons";
 import { counted } from "../words";
 
@@ -29,14 +29,14 @@ export function headline(tone: Tone, title: Child[], ...details: string[]): HTML
 }
 
 export function reportHeadline(
-  outcome: Outcome<Json.Simulation | Json.Verification>,
+  scoped: ScopedReport<Json.Simulation | Json.Verification>,
   judgement: Judgement,
   ...details: string[]
 ): HTMLElement {
-  const { setup } = outcome.report;
-  const { tracker, file } = outcome.tasks.summary;
+  const { setup } = scoped.report;
+  const { tracker, file } = scoped.tasks.summary;
   const subject = [setup.scenario ?? (!tracker && setup.workflow), tracker && file].filter(Boolean);
-  const [tone, verdict] = judge(outcome, judgement);
+  const [tone, verdict] = judge(scoped, judgement);
   const agents = setup.agents.reduce((sum, { count }) => sum + count, 0);
   const team = `${counted(agents, "agent")} on ${counted(setup.task_count, "task")}, with the workflow \`${setup.workflow}\` and the protocol \`${setup.protocol}\`.`;
   const proviso = tone === "bad" || judgement.isInconclusive ? "" : ` ${judgement.proviso}`;
@@ -45,7 +45,7 @@ export function reportHeadline(
 }
 
 function judge(
-  { report: { expectations }, tasks }: Outcome<Json.Simulation | Json.Verification>,
+  { report: { expectations }, tasks }: ScopedReport<Json.Simulation | Json.Verification>,
   { violated, isInconclusive, pass, doubts }: Judgement,
 ): [Tone, string] {
   const unmet = expectations.filter(({ met }) => met === false).length;

@@ -20,13 +20,15 @@ export interface Job {
   /** The options in those fields. */
   options: Option[];
   /** What else the result depends on, besides the files and the setup. */
-  choices?: () => readonly string[];
+  selection?: () => readonly string[];
   run: (engine: Engine, input: Input) => Promise<Child[]>;
 }
 
+/** All that a result depends on. */
 interface Question {
   input: Input;
-  choices: string;
+  /** The options and the selection, as JSON. */
+  fields: string;
 }
 
 export class JobView {
@@ -69,12 +71,12 @@ export class JobView {
   private question(): Question {
     const workspace = this.app.workspace.value;
     const options = this.job.options.map((name) => workspace.options[name]?.trim() ?? "");
-    return { input: inputOf(workspace), choices: JSON.stringify([options, this.job.choices?.()]) };
+    return { input: inputOf(workspace), fields: JSON.stringify([options, this.job.selection?.()]) };
   }
 
-  private isCurrent({ input, choices }: Question): boolean {
+  private isCurrent({ input, fields }: Question): boolean {
     const now = this.question();
-    return choices === now.choices && isSameInput(input, now.input);
+    return fields === now.fields && isSameInput(input, now.input);
   }
 
   private clear(): void {

@@ -11,9 +11,9 @@ export function optionField(app: App, name: Option, placeholder: string): HTMLEl
   return bound(app, name, html("input", { placeholder, size, autocomplete: "off" }));
 }
 
-/** `choices` gives the words for each value, and the empty value is the default. */
-export function optionMenu(app: App, name: Option, choices: Record<string, string>): HTMLElement {
-  const options = Object.entries(choices).map(([value, words]) => html("option", { value }, words));
+/** `labels` gives the words for each value, and the empty value is the default. */
+export function optionMenu(app: App, name: Option, labels: Record<string, string>): HTMLElement {
+  const options = Object.entries(labels).map(([value, words]) => html("option", { value }, words));
   return bound(app, name, html("select", { "aria-label": OPTION_LABELS[name] }, ...options));
 }
 

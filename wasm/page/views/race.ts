@@ -1,10 +1,10 @@
 // A run in which the user chooses every step.
 
-import type * as Json from "../../pkg/json";
 import { advice } from "../advice";
 import type { App } from "../app";
 import { button, fill, html } from "../dom";
-import { Player, deedOf } from "../player/player";
+import { Player, scriptStepOf } from "../player/player";
+import type { ScriptStep } from "../state/workspace";
 import { messageOf } from "../words";
 import { faultList } from "./report";
 
@@ -19,7 +19,7 @@ export function raceView(app: App): HTMLElement {
   };
   const tools = [...undoButtons(app), button("Start again", restart, { class: "small" })];
   const player: Player = new Player(app, "race", tools, (choice) => {
-    const race = [...player.stepsSoFar, deedOf(choice)];
+    const race = [...player.stepsSoFar, scriptStepOf(choice)];
     // Going back and taking the same step again keeps the steps that follow it.
     const next = player.stepAfter(race.length - 1);
     if (next && JSON.stringify(next) === JSON.stringify(race.at(-1))) void player.seek(race.length);
@@ -58,8 +58,9 @@ export function raceView(app: App): HTMLElement {
 
 /** Undo takes back the race's last step, whichever step is being looked at. */
 function undoButtons(app: App): HTMLElement[] {
-  /** The steps that Redo can add, the next one first, and the race that they follow. */
-  let undone = { steps: [] as readonly Json.Deed[], after: app.workspace.value.race };
+  // Undo keeps the steps that it removes. Redo can add them only until the race changes in some
+  // other way, so `after` records the race as Undo left it.
+  let undone = { steps: [] as readonly ScriptStep[], after: app.workspace.value.race };
   const redoable = () => (undone.after === app.workspace.value.race ? undone.steps : []);
   const move = (by: number) => () => {
     const { race } = app.workspace.value;

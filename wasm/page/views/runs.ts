@@ -1,4 +1,4 @@
-// A player for the runs of a report, with a choice among them and the command that gives each.
+// A player for the runs of a report, with a menu of them and the command that gives each.
 
 import type * as Json from "../../pkg/json";
 import type { App } from "../app";
@@ -31,7 +31,7 @@ export async function runPlayer(
     app.undo.apply({
       race: player.stepsSoFar,
       view: "race",
-      ...(runs[choice.selectedIndex]?.needsAnyRoutes && {
+      ...(runs[menu.selectedIndex]?.needsAnyRoutes && {
         settings: { ...settings, routes: "any" },
       }),
     });
@@ -40,22 +40,22 @@ export async function runPlayer(
     button("Go on by hand", takeOver, { class: "small" }),
   ]);
   const options = runs.map(({ label }) => html("option", {}, label));
-  const choice = html("select", { "aria-label": "Run to show" }, ...options);
-  const outcome = html("p", { class: "callout bad" });
+  const menu = html("select", { "aria-label": "Run to show" }, ...options);
+  const explanation = html("p", { class: "callout bad" });
   const command = html("div", { class: "command" });
   const show = async () => {
-    const run = runs[choice.selectedIndex];
+    const run = runs[menu.selectedIndex];
     if (!run) return;
     const flags: Json.Flags = { ...input.flags, ...(run.needsAnyRoutes && { routes: "any" }) };
     const { steps } = await player.open({ ...input, flags }, run.script);
     const told = new Set(steps.flatMap((step) => step.explanation));
     const untold = run.explanation?.filter((sentence) => !told.has(sentence)) ?? [];
-    fill(outcome, untold.join(" "));
+    fill(explanation, untold.join(" "));
     fill(command, ...(run.reproduce ? commandLine(run.reproduce, needsFiles && input) : []));
   };
-  choice.addEventListener("change", () => void show().catch(app.showError.bind(app)));
+  menu.addEventListener("change", () => void show().catch(app.showError.bind(app)));
   await show();
-  return html("section", { class: "runs" }, choice, outcome, player.element, command);
+  return html("section", { class: "runs" }, menu, explanation, player.element, command);
 }
 
 /** With an input, it offers the files as they were when the run was made. */

@@ -3,7 +3,7 @@
 import type * as Json from "../../pkg/json";
 import type { App } from "../app";
 import { html } from "../dom";
-import type { Outcome } from "../engine/operations";
+import type { ScopedReport } from "../engine/operations";
 import { counted, grouped, listed, percent, timeSpan } from "../words";
 import { reportHeadline } from "./headline";
 import { JobView } from "./job";
@@ -33,16 +33,16 @@ export function simulateView(app: App): HTMLElement {
     fields: [runs.element, seed.element],
     options: ["runs", "seed"],
     async run(engine, input) {
-      const outcome = await engine.call("simulate", input, {
+      const scoped = await engine.call("simulate", input, {
         runs: runs.read(),
         seed: seed.read(),
       });
-      const { report, needsFiles } = outcome;
+      const { report, needsFiles } = scoped;
       const verdicts = Object.entries(report.properties).map(([name, found]) =>
         verdict(name, found, report),
       );
       return [
-        headline(outcome, verdicts),
+        headline(scoped, verdicts),
         report.steps === 0 && html("p", { class: "callout warn" }, NO_STEP),
         parts.expectations(report.expectations),
         parts.verdictList("Properties", "no violation", verdicts),
@@ -55,8 +55,8 @@ export function simulateView(app: App): HTMLElement {
   }).element;
 }
 
-function headline(outcome: Outcome<Json.Simulation>, verdicts: parts.Verdict[]): HTMLElement {
-  const { runs, inconclusive, metrics, properties } = outcome.report;
+function headline(scoped: ScopedReport<Json.Simulation>, verdicts: parts.Verdict[]): HTMLElement {
+  const { runs, inconclusive, metrics, properties } = scoped.report;
   const mishaps = Object.entries(MISHAPS).filter(([name]) => (metrics[name]?.mean ?? 0) > 0);
   const unseen = Object.keys(properties).filter((name) => properties[name]?.witnesses === 0);
   const violated = verdicts.filter(({ tone }) => tone === "bad").map(({ name }) => name);
@@ -72,15 +72,11 @@ function headline(outcome: Outcome<Json.Simulation>, verdicts: parts.Verdict[]):
     ...(unseen.length > 0 ? [`but no run showed ${listed(unseen.map((it) => `\`${it}\``))}`] : []),
   ];
   const judgement = { violated, isInconclusive: inconclusive.runs > 0, doubts, scope, proviso };
-  return reportHeadline(
-    outcome,
-    { ...judgement, pass: "No violation found" },
-    ...forecast(outcome),
-  );
+  return reportHeadline(scoped, { ...judgement, pass: "No violation found" }, ...forecast(scoped));
 }
 
 /** Whoever runs a tracker's list or a plan wants to know how long it takes. */
-function forecast({ report, tasks: { summary } }: Outcome<Json.Simulation>): string[] {
+function forecast({ report, tasks: { summary } }: ScopedReport<Json.Simulation>): string[] {
   const { wall_clock_s: time, on_time } = report.metrics;
   if (!summary.tracker || !time || report.steps === 0 || isUnfinished(report)) return [];
   const { work, takes, deadline } = report.setup;

@@ -4,7 +4,7 @@ import type * as Json from "../../pkg/json";
 import { actionableAdvice } from "../advice";
 import type { App } from "../app";
 import { html } from "../dom";
-import type { Outcome } from "../engine/operations";
+import type { ScopedReport } from "../engine/operations";
 import { counted, named } from "../words";
 import { type Tone, reportHeadline } from "./headline";
 import { JobView } from "./job";
@@ -26,14 +26,14 @@ export function verifyView(app: App): HTMLElement {
     fields: [states.element],
     options: ["maxStates"],
     async run(engine, input) {
-      const outcome = await engine.call("verify", input, { max_states: states.read() });
-      const { report, needsFiles } = outcome;
+      const scoped = await engine.call("verify", input, { max_states: states.read() });
+      const { report, needsFiles } = scoped;
       const advice = report.advice.map((it) => actionableAdvice(app, it));
       const verdicts = Object.entries(report.properties).map(([name, found]) =>
         verdict(name, found),
       );
       return [
-        headline(outcome, verdicts),
+        headline(scoped, verdicts),
         advice.length > 0 &&
           parts.section("To get an answer", html("div", { class: "card" }, ...advice)),
         parts.expectations(report.expectations),
@@ -53,12 +53,12 @@ export function verifyView(app: App): HTMLElement {
   }).element;
 }
 
-function headline(outcome: Outcome<Json.Verification>, verdicts: parts.Verdict[]): HTMLElement {
-  const { report, bounds } = outcome;
+function headline(scoped: ScopedReport<Json.Verification>, verdicts: parts.Verdict[]): HTMLElement {
+  const { report, bounds } = scoped;
   const { states, limit, warnings } = report;
   const having = (tone: Tone) => verdicts.filter((it) => it.tone === tone).map((it) => it.name);
   const routes = report.setup.routes === "shortest" ? " on the shortest routes" : "";
-  return reportHeadline(outcome, {
+  return reportHeadline(scoped, {
     violated: having("bad"),
     isInconclusive: having("unsure").length > 0,
     pass: `Every property holds${routes}`,
