@@ -3,6 +3,7 @@
 import { TooLarge, gunzip } from "../state/gzip";
 import { GSD_FILE, TASK_FILE, baseName } from "../state/paths";
 import type { SourceFile } from "../state/workspace";
+import { nothingIn } from "./project";
 import { unzip } from "./zip";
 
 const BYTES_MAX = 16 << 20;
@@ -20,12 +21,11 @@ export async function readAll(files: File[]): Promise<SourceFile[]> {
 
 async function filesOf(file: File): Promise<File[]> {
   if (!/\.zip$/i.test(file.name)) return [file];
-  try {
-    if (file.size > BYTES_MAX) throw new TooLarge();
-    return await unzip(file, BYTES_MAX);
-  } catch (cause) {
+  const files = await unzip(file, BYTES_MAX).catch((cause: unknown) => {
     throw refusal(file, cause, "is not a whole zip archive");
-  }
+  });
+  if (files.length === 0) throw nothingIn("archive", file.name);
+  return files;
 }
 
 async function read(file: File): Promise<SourceFile> {
