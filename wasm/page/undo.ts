@@ -1,18 +1,28 @@
-// Makes the changes that discard files or steps, and offers to take them back.
+// Makes the changes that discard files, settings or steps, and offers to take them back.
 
 import type { Notice } from "./app";
+import { SETTING_LABELS } from "./labels";
 import type { Cell } from "./state/cell";
-import { type Change, lostFiles, lostSteps, revert } from "./state/changes";
+import {
+  type Change,
+  losesOverlays,
+  lostFiles,
+  lostSettings,
+  lostSteps,
+  revert,
+} from "./state/changes";
 import { isUneditedExample } from "./state/example";
 import { filesAt, pathsOf } from "./state/paths";
 import { Trash } from "./state/trash";
 import type { SourceFile, Workspace } from "./state/workspace";
-import { counted, named } from "./words";
+import { counted, listed, named } from "./words";
 
 export class Undo {
   readonly trash = new Trash();
   /** The notice that offers to take back these changes to the files, of which the last is first. */
   private offered: { notice: Notice; changes: Change[] } | undefined;
+  /** The last notice that offered to restore settings or steps, with no file involved. */
+  private restoration: Notice | undefined;
 
   constructor(
     private readonly workspace: Cell<Workspace>,
@@ -30,10 +40,16 @@ export class Undo {
       const earlier = this.offered?.notice === this.notice.value ? this.offered?.changes : [];
       const all = [change, ...(earlier ?? [])];
       this.offered = { notice: this.offer(all, "Undo", remark), changes: all };
-    } else if (lostSteps(change) > 0 || remark) {
-      // The race has a button Undo of its own.
-      this.offer([change], remark ? "Undo" : "Restore", remark);
+    } else if (describe([change]).length > 0 || remark) {
+      // The race has a button Undo of its own, so that word is kept for changes to the files.
+      if (change.after.files !== before.files) this.offer([change], "Undo", remark);
+      else this.restoration = this.offer([change], "Restore", remark);
     }
+  }
+
+  /** For when the definitions have changed, so that the setup on offer may no longer fit them. */
+  withdrawRestoration(): void {
+    if (this.notice.value && this.notice.value === this.restoration) this.notice.set(undefined);
   }
 
   private offer(changes: Change[], label: string, remark?: string): Notice {
@@ -85,9 +101,12 @@ function describe(changes: Change[]): string[] {
       (present.has(path) ? replaced : removed).add(path);
   }
   const steps = Math.max(...changes.map(lostSteps));
+  const settings = new Set(changes.flatMap(lostSettings).map((it) => SETTING_LABELS[it]));
+  if (changes.some(losesOverlays)) settings.add("Overlays");
   return [
     removed.size > 0 ? `Removed ${named([...removed])}.` : "",
     replaced.size > 0 ? `Replaced ${named([...replaced])}.` : "",
+    settings.size > 0 ? `Dropped what was set for ${listed([...settings])}.` : "",
     steps > 0 ? `Dropped ${counted(steps, "step")} of your race.` : "",
-  ];
+  ].filter(Boolean);
 }

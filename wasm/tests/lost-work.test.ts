@@ -7,6 +7,7 @@ import {
   anotherTab,
   choose,
   drop,
+  enter,
   fileTabs,
   openTab,
   pasteOver,
@@ -19,7 +20,7 @@ import {
   write,
 } from "./support/actions";
 import { visit } from "./support/browser";
-import { EXAMPLE } from "./support/samples";
+import { EXAMPLE, example } from "./support/samples";
 
 function editor(page: Page) {
   return page.locator(".cm-content");
@@ -246,4 +247,62 @@ visit("entries under Your work can be told apart, and named", async (page) => {
   await page.keyboard.type("Tuesday\n");
   await page.reload();
   assert.match((await workTexts(page))[1] ?? "", /^Tuesday/);
+});
+
+visit("the editor's undo brings back the setup and the race with the text", async (page) => {
+  await enter(page, "Faults", "crash");
+  await press(page, "git");
+  await raceSixSteps(page);
+  for (const replacement of ["", "workflow other from solo {}\nscenario other {}"]) {
+    await editor(page).focus();
+    await page.keyboard.press("ControlOrMeta+a");
+    await (replacement ? page.keyboard.insertText(replacement) : page.keyboard.press("Delete"));
+    await page.locator("option[value=small-team]").waitFor({ state: "detached" });
+    await page.keyboard.press("ControlOrMeta+z");
+    await see(page, "exclusive-claim is violated");
+    assert.equal(await valueOf(page, "Scenario"), "small-team");
+    assert.equal(await valueOf(page, "Faults"), "crash");
+    for (const name of ["parking", "git"])
+      await page.getByRole("button", { name, exact: true, pressed: true }).waitFor();
+    assert.equal(await page.locator(".notice").count(), 0);
+  }
+});
+
+visit("settings that a scenario or another task list discards can be restored", async (page) => {
+  await add(page, {
+    "tasks.md": example("plans/search/tasks.md"),
+    "estimates.csv": example("plans/search/estimates.csv"),
+    "notes.wf": "overlay notes { evidence notes }",
+  });
+  await press(page, "notes.wf");
+  const discards = [
+    () => enter(page, "Tasks", "chains:1x1"),
+    () => choose(page, "Scenario", "dag-race"),
+    () => openTab(page, "Gallery").then(() => press(page, /^dag-race /)),
+    () => write(page, "\nscenario other {}"),
+  ];
+  for (const discard of discards) {
+    await discard();
+    await see(page, /Dropped what was set for Tasks.* Estimates/);
+    await press(page, "Restore");
+    const fields = ["Scenario", "Tasks", "Estimates"].map((it) => valueOf(page, it));
+    assert.deepEqual(await Promise.all(fields), ["", "tasks.md", "estimates.csv"]);
+    await page.getByRole("button", { name: "notes", exact: true, pressed: true }).waitFor();
+  }
+});
+
+visit("a tab whose work another tab deletes says so, and can save it again", async (page) => {
+  await write(page, "# precious");
+  const other = await anotherTab(page);
+  await press(other, "Your work");
+  await press(other, "Start from the example");
+  await press(other, "Your work");
+  other.once("dialog", (dialog) => void dialog.accept());
+  await press(other, "Delete");
+  await see(page, "Not saved");
+  await see(page, "This work was deleted in another tab");
+  await press(page, "Save it again");
+  await page.reload();
+  await see(page, "No findings");
+  assert.equal((await saved(page, "Download team.wf")).toString(), `${EXAMPLE}# precious`);
 });

@@ -33,7 +33,7 @@ visit(
     await choose(page, "Run to show", "The whole run with seed 0");
     await see(page, /Step \d+ of \d{2,} · at 0:00/);
     await press(page, "To the end");
-    await see(page, "Every task is finished.");
+    await see(page, /Every task is finished, but the run violated exclusive-claim/);
   },
 );
 
@@ -201,7 +201,11 @@ visit(
     await press(page, "Set Tasks to chains:2x2");
     await enter(page, "Most states", "");
     await press(page, "Verify");
-    await seeHeadline(page, "good", "dag-race: Every property holds");
+    await seeHeadline(
+      page,
+      "unsure",
+      /^dag-race: Every property holds .*, with 2 expectations not judged$/,
+    );
 
     await enter(page, "Faults", "crsh");
     await press(page, "Verify");

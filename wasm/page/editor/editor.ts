@@ -104,7 +104,7 @@ export class Editor {
     if (!analysis || (analysed && analysed.text !== this.shown?.text)) return;
     const { state } = this.view;
     const own = analysis.diagnostics.filter(({ file }) => file === this.shown?.name);
-    const marks = own.map((diagnostic) => underlining(state.doc, diagnostic));
+    const marks = own.map((diagnostic) => underlining(this.app, state.doc, diagnostic));
     this.view.dispatch(setDiagnostics(state, marks));
   }
 
@@ -127,7 +127,7 @@ export function openFile(app: App): SourceFile | undefined {
   return [...files, ...standard].find((file) => file.name === open) ?? files[0];
 }
 
-function underlining(text: Text, diagnostic: Json.Diagnostic): Diagnostic {
+function underlining(app: App, text: Text, diagnostic: Json.Diagnostic): Diagnostic {
   const { severity, message, help, rule } = diagnostic;
   return {
     ...rangeOf(text, diagnostic),
@@ -135,6 +135,11 @@ function underlining(text: Text, diagnostic: Json.Diagnostic): Diagnostic {
     source: rule,
     message,
     renderMessage: () =>
-      html("div", {}, ...advice(message), help && html("p", { class: "soft" }, ...advice(help))),
+      html(
+        "div",
+        {},
+        ...advice(app, message),
+        help && html("p", { class: "soft" }, ...advice(app, help)),
+      ),
   };
 }

@@ -23,8 +23,8 @@ export function findingEntry(app: App, diagnostic: Json.Diagnostic): HTMLElement
   const content = html(
     "button",
     { type: "button", class: `finding ${severity}`, click },
-    html("span", { class: "message" }, ...advice(shortened(message, CHARACTERS_MAX))),
-    help && html("span", { class: "soft" }, ...advice(shortened(help, CHARACTERS_MAX))),
+    html("span", { class: "message" }, ...advice(app, shortened(message, CHARACTERS_MAX))),
+    help && html("span", { class: "soft" }, ...advice(app, shortened(help, CHARACTERS_MAX))),
     html("span", { class: "source" }, source.join(" · ")),
   );
   return html("li", {}, content);

@@ -5,7 +5,7 @@ import type { App } from "../app";
 import { type Child, fill, html } from "../dom";
 import type { Analysis } from "../engine/analysis";
 import { icon } from "../icons";
-import { ownChoices } from "../state/choices";
+import { ownDefinitions } from "../state/definitions";
 import { counted, grouped } from "../words";
 import { findingEntry, severityCounts, worstFirst } from "./finding";
 import { hints } from "./hints";
@@ -46,7 +46,7 @@ function summaryOf({ diagnostics, isInconclusive, error, outline }: Analysis): C
   if (hidden > 0) counts.push(`${counted(hidden, "finding")} not listed`);
   if (counts.length > 0) return [counts.join(", ")];
   if (error) return ["The setup has an error, which the diagram shows"];
-  const hasChecked = ownChoices(outline).length > 0;
+  const hasChecked = ownDefinitions(outline).length > 0;
   return hasChecked ? [icon("good"), "No findings"] : ["No definition of yours to check"];
 }
 

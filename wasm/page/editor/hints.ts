@@ -5,8 +5,9 @@ import type { App } from "../app";
 import { type Child, button, html, prose } from "../dom";
 import type { Analysis } from "../engine/analysis";
 import { renamePath } from "../files/manage";
-import { ownChoices } from "../state/choices";
+import { ownDefinitions } from "../state/definitions";
 import { isJson, isWf, pathOf } from "../state/paths";
+import { withSetting } from "../state/setup";
 import type { SourceFile } from "../state/workspace";
 import { openFile } from "./editor";
 
@@ -25,7 +26,9 @@ export function hints(app: App, { outline, diagnostics }: Analysis): Child[] {
 function perhapsLog(app: App, { name }: SourceFile): Child {
   if (!isJson(name) || pathOf(name) !== name) return false;
   const audit = () => {
-    app.change({ logs: [name], view: "audit" });
+    const now = app.workspace.value;
+    const workspace = now.settings.tasks === name ? withSetting(now, "tasks", "") : now;
+    app.change({ ...workspace, logs: [name], view: "audit" });
     app.started.set("audit");
   };
   const offer = button("Read it as a log", audit, { class: "small" });
@@ -64,7 +67,7 @@ function guessFormat({ name, text }: SourceFile): { format: string; names: strin
 
 /** Without it, an edit to such a definition would change nothing, for no reason that can be seen. */
 function hiddenDefinitions(outline: Json.Outline, { name }: SourceFile): Child {
-  const all = ownChoices(outline);
+  const all = ownDefinitions(outline);
   const lines = all
     .filter(({ file }) => file === name)
     .flatMap(({ kind, argument }) => {

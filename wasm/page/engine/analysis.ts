@@ -6,7 +6,7 @@ import { NO_OVERLAY } from "../state/input";
 import { hasDefinitions, isStandard } from "../state/paths";
 import { messageOf } from "../words";
 import { inSmallestCombinations, oncePerCause } from "./combinations";
-import { type Loaded, projectOf } from "./project";
+import { type Loaded, overlaysOf, projectOf } from "./project";
 
 export interface Analysis {
   outline: Json.Outline;
@@ -15,6 +15,8 @@ export interface Analysis {
   taskLists: Json.TaskList[];
   /** A search of `check` reached its limit. */
   isInconclusive: boolean;
+  /** The overlays that the scenario itself applies, unless an error hides them. */
+  inheritedOverlays?: string[] | undefined;
   /** Absent if there is an `error`. */
   diagram?: Json.Diagram;
   error?: string;
@@ -62,6 +64,10 @@ function analysis(loaded: Loaded, untimed: Project): Analysis {
     if (error instanceof Error && error.cause) reports.push(error.cause as Json.Check);
     found.error = messageOf(error);
   }
+  const hasOverride = (request.overlays ?? []).length > 0;
+  found.inheritedOverlays = hasOverride
+    ? loaded.inheritedOverlays()
+    : found.diagram && overlaysOf(found.diagram);
   found.diagnostics = oncePerCause(reports.flatMap((report) => report.diagnostics));
   found.taskLists = reports[0]?.task_lists?.filter(({ tracker }) => tracker) ?? [];
   found.isInconclusive = reports.some((report) => report.inconclusive);

@@ -19,7 +19,11 @@ const HEADER_LINES_MAX = 10;
 export function contentsOf(files: readonly SourceFile[]): Contents {
   const project = projectOf(files);
   try {
-    const outline = outlineOf(project, files);
+    const outline = project.outline(
+      pathsOf(files)
+        .filter((path) => !isRecords(path))
+        .reverse(),
+    );
     const lists = new Set(outline.task_lists.map(({ file }) => file));
     const estimates = files.findLast(isEstimates)?.name;
     const isLog = ({ name, text }: SourceFile) =>
@@ -30,11 +34,6 @@ export function contentsOf(files: readonly SourceFile[]): Contents {
   } finally {
     project.free();
   }
-}
-
-export function outlineOf(project: Project, files: readonly SourceFile[]): Json.Outline {
-  const paths = pathsOf(files).filter((path) => !isRecords(path));
-  return project.outline(paths.reverse());
 }
 
 function isEstimates({ name, text }: SourceFile): boolean {

@@ -2,10 +2,10 @@
 
 import type * as Json from "../../pkg/json";
 import type { Input } from "../state/input";
-import type { SourceFile } from "../state/workspace";
 import { analyse } from "./analysis";
-import { contentsOf, outlineOf } from "./contents";
-import { Loaded, projectOf } from "./project";
+import { contentsOf } from "./contents";
+import { writtenExpectations } from "./expectations";
+import { Loaded } from "./project";
 import { look, open } from "./sessions";
 
 const PROGRESS_PAUSE_MILLIS = 80;
@@ -21,6 +21,8 @@ export interface ScopedReport<Report> {
   report: Report;
   /** The scenario's `expect` lines about metrics. */
   bounds: string[];
+  /** Its `expect` lines that flowlock dropped, because the setup overrides the scenario. */
+  unjudged: string[];
   tasks: Pick<Json.TaskGraph, "summary" | "left_out">;
   /** Whether a command needs some of the user's files to do the same. */
   needsFiles: boolean;
@@ -31,14 +33,9 @@ export const operations = {
 
   contents: contentsOf,
 
-  outline(files: readonly SourceFile[]): Json.Outline {
-    const project = projectOf(files);
-    try {
-      return outlineOf(project, files);
-    } finally {
-      project.free();
-    }
-  },
+  outline: (input: Input) => Loaded.of(input).outline,
+
+  inheritedOverlays: (input: Input) => Loaded.of(input).inheritedOverlays(),
 
   complete: (input: Input, { file, line, column }: Json.Place) =>
     Loaded.of(input).project.complete(file, line, column),
@@ -80,14 +77,20 @@ export const operations = {
   look,
 };
 
-function scoped<Report>(loaded: Loaded, report: Report): ScopedReport<Report> {
+function scoped<Report extends Json.Simulation | Json.Verification>(
+  loaded: Loaded,
+  report: Report,
+): ScopedReport<Report> {
   const request = loaded.request();
   const { summary, left_out } = loaded.taskGraph;
   const { uses = [], overlays = [], workflow, tasks } = request;
   const paths = [...uses, ...overlays, workflow, tasks];
+  const { bounds } = loaded.project.diagram(request);
   return {
     report,
-    bounds: loaded.project.diagram(request).bounds,
+    bounds,
+    // flowlock keeps all of a scenario's expectations, or none.
+    unjudged: report.expectations.length + bounds.length > 0 ? [] : writtenExpectations(loaded),
     tasks: { summary, left_out },
     needsFiles:
       loaded.input.flags.estimates !== undefined ||

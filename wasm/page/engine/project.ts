@@ -2,7 +2,7 @@
 
 import { Project } from "../../pkg/flowlock";
 import type * as Json from "../../pkg/json";
-import { type Input, NO_OVERLAY, isSameInput, namesStandard } from "../state/input";
+import { type Input, NO_OVERLAY, argumentFor, isSameInput, namesStandard } from "../state/input";
 import { isWf } from "../state/paths";
 import type { SourceFile } from "../state/workspace";
 
@@ -53,10 +53,22 @@ export class Loaded {
     return needsFiles ? request : { ...request, uses: [] };
   }
 
+  /** The overlays that the scenario itself applies, or nothing if an error hides them. */
+  inheritedOverlays(): string[] | undefined {
+    if (!this.input.request.scenario) return [];
+    const diagram = attempt(() => this.project.diagram({ ...this.request(), overlays: [] }));
+    return diagram && overlaysOf(diagram);
+  }
+
   /** YAML and task lists are given by their paths, and use no name from a `.wf` file. */
   private isOtherFile(path: string): boolean {
     return !isWf(path) && this.input.paths.includes(path);
   }
+}
+
+/** As the setup names them. */
+export function overlaysOf({ machine }: Json.Diagram): string[] {
+  return machine.overlays.map(({ name, origin }) => argumentFor({ name, file: origin.file }));
 }
 
 export function projectOf(files: readonly SourceFile[], flags: Json.Flags = {}): Project {

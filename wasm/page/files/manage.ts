@@ -1,8 +1,8 @@
 // Creates, renames and removes the user's files.
 
 import type { App } from "../app";
-import { missingFrom, ownChoices, withPathRenamed, withoutChoices } from "../state/choices";
 import { movedTo, pathOf, pathsOf } from "../state/paths";
+import { withPathRenamed, withSetting } from "../state/setup";
 import type { SourceFile } from "../state/workspace";
 
 /** A name as it was typed, with the extension of `like` if it has none. */
@@ -14,7 +14,7 @@ export function fileName(typed: string, like: string): string {
 
 export function createFile(app: App, file: SourceFile): void {
   if (!isFree(app, file.name)) return;
-  app.change({ files: [...app.workspace.value.files, file] });
+  app.edit({ files: [...app.workspace.value.files, file] });
   app.reveal({ file: file.name, line: 1, column: 1 });
 }
 
@@ -31,25 +31,19 @@ export function renamePath(app: App, from: string, to: string): void {
 }
 
 export function removePath(app: App, path: string): void {
-  const [before, outline] = [app.workspace.value, app.analysis.value?.outline];
-  const files = before.files.filter(({ name }) => pathOf(name) !== path);
-  const [all, paths] = [outline ? ownChoices(outline) : [], pathsOf(files)];
-  const own = all.filter(({ file }) => paths.includes(pathOf(file)));
-  const gone = missingFrom(own, all);
-  let workspace = withoutChoices(before, gone);
-  if (gone.length > 0) workspace = app.withOwnWorkflow(workspace, own);
-  const { settings, logs } = workspace;
-  app.undo.apply({
-    ...workspace,
-    files,
-    logs: logs.filter((log) => log !== path),
-    settings: settings.estimates === path ? { ...settings, estimates: "" } : settings,
-  });
+  const [now, before] = [app.workspace.value, app.ownDefinitions];
+  const files = now.files.filter(({ name }) => pathOf(name) !== path);
+  const paths = new Set(pathsOf(files));
+  const after = before.filter(({ file }) => paths.has(pathOf(file)));
+  const rest = { ...now, files, logs: now.logs.filter((log) => log !== path) };
+  const { workspace } = app.follow(rest, { before, after, isTyped: false });
+  const isEstimates = workspace.settings.estimates === path;
+  app.undo.apply(isEstimates ? withSetting(workspace, "estimates", "") : workspace);
 }
 
 function isFree(app: App, path: string): boolean {
   const { files } = app.workspace.value;
   const isTaken = files.some(({ name }) => name === path || name.startsWith(`${path}/`));
-  if (isTaken) app.showError(`There is a file \`${path}\` already.`);
+  if (isTaken) app.refuse(`There is a file \`${path}\` already.`);
   return !isTaken;
 }

@@ -8,7 +8,7 @@ import type { Script } from "../engine/sessions";
 import { iconButton } from "../icons";
 import type { Input } from "../state/input";
 import type { ScriptStep } from "../state/workspace";
-import { clock, counted, grouped, named } from "../words";
+import { clock, counted, grouped, listed, named } from "../words";
 import { agentCards } from "./agents";
 import { type Choose, actorOf } from "./choices";
 import { lanes, nameLength } from "./lanes";
@@ -140,7 +140,7 @@ export class Player {
           )
         : html("p", { class: "soft" }, "Nothing has happened yet."),
       ...violations,
-      moment.finished && html("p", { class: "callout good" }, "Every task is finished."),
+      moment.finished && ending(this.timeline.steps.slice(0, moment.position)),
       isStuck &&
         html(
           "p",
@@ -151,6 +151,17 @@ export class Player {
     fill(this.sides, agentCards(moment, step, this.choose), storeCard(moment, step));
     this.element.hidden = false;
   }
+}
+
+/** A run that finishes is no success if a property was violated on the way. */
+function ending(steps: Json.Step[]): HTMLElement {
+  const firstSteps = new Map<string, number>();
+  for (const [index, { violates = [] }] of steps.entries())
+    for (const name of violates) if (!firstSteps.has(name)) firstSteps.set(name, index + 1);
+  if (firstSteps.size === 0) return html("p", { class: "callout good" }, "Every task is finished.");
+  const violations = [...firstSteps].map(([name, step]) => `\`${name}\` at step ${grouped(step)}`);
+  const text = `Every task is finished, but the run violated ${listed(violations)}.`;
+  return html("p", { class: "callout warn" }, ...prose(text));
 }
 
 const EFFECT_FIELDS = new Set([

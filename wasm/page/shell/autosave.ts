@@ -5,7 +5,15 @@ import { Cell } from "../state/cell";
 import { isEqual } from "../state/changes";
 import { EXAMPLE } from "../state/example";
 import { readFragment } from "../state/link";
-import { type SavedWork, listWork, newKey, newWork, readWork, writeWork } from "../state/storage";
+import {
+  type SavedWork,
+  isStored,
+  listWork,
+  newKey,
+  newWork,
+  readWork,
+  writeWork,
+} from "../state/storage";
 import type { Workspace } from "../state/workspace";
 import { messageOf } from "../words";
 
@@ -14,9 +22,10 @@ const TAB_KEY = "flowlock.current";
 /** What the tabs that show one piece of work share. Each has its own view and open file. */
 const SHARED = ["files", "settings", "options", "overlays", "compared", "logs", "race"] as const;
 
-export const UNSAVED =
+const UNSAVED =
   "This browser's storage is full or switched off, so these edits will not survive a reload. " +
   "Download your files, or delete some earlier work.";
+const DELETED = "This work was deleted in another tab, and will not survive a reload.";
 const NOT_KEPT = "What you had could not be saved: go back now to keep it.";
 
 /** What this tab last had, or else the work that was last edited, or else the example. */
@@ -39,10 +48,13 @@ export class Autosave {
       if (workspace !== this.work.workspace) this.saveChange(workspace);
     });
     addEventListener("storage", ({ key }) => {
+      this.checkForDeletion();
       const newer = key === this.work.key && this.isSaved.value && this.newerVersion();
       if (newer) this.adopt(newer, app.workspace.value);
     });
     addEventListener("beforeunload", (event) => {
+      // A tab that was asleep has missed the event.
+      this.checkForDeletion();
       if (!this.isSaved.value) event.preventDefault();
     });
   }
@@ -53,6 +65,7 @@ export class Autosave {
 
   /** Puts the present work aside, and offers the way back to it. */
   open(work: SavedWork, text: string): void {
+    this.checkForDeletion();
     const [earlier, wasSaved] = [this.work, this.isSaved.value];
     this.save({ ...work, editedAt: Date.now() });
     this.app.open(work.workspace);
@@ -93,6 +106,16 @@ export class Autosave {
   rename(work: SavedWork, name: string): void {
     if (work.key === this.key) this.update({ name, isPristine: false });
     else writeWork({ ...(readWork(work.key) ?? work), name, isPristine: false });
+  }
+
+  /** The work is not saved again at once, or it could never be deleted while a tab shows it. */
+  private checkForDeletion(): void {
+    if (!this.isSaved.value || this.work.savedAt === 0 || isStored(this.work.key)) return;
+    this.isSaved.set(false);
+    const run = () => {
+      this.save(this.work);
+    };
+    this.app.notice.set({ text: DELETED, isError: true, action: { label: "Save it again", run } });
   }
 
   private update(details: Partial<SavedWork>): void {
@@ -139,6 +162,7 @@ export class Autosave {
       this.work = this.write(work);
       sessionStorage.setItem(TAB_KEY, work.key);
       this.isSaved.set(true);
+      if (this.app.notice.value?.text === DELETED) this.app.notice.set(undefined);
     } catch {
       if (this.isSaved.value) this.app.showError(UNSAVED);
       this.isSaved.set(false);

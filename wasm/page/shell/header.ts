@@ -4,7 +4,7 @@ import type { App } from "../app";
 import { button, html } from "../dom";
 import { addFiles } from "../files/add";
 import mark from "../mark.svg";
-import { type Autosave, UNSAVED } from "./autosave";
+import type { Autosave } from "./autosave";
 import { showLanguage } from "./language";
 import { showLink } from "./share";
 import { showYourWork } from "./your-work";
@@ -25,8 +25,9 @@ export function header(app: App, autosave: Autosave): HTMLElement {
     autosave.markAsShared();
     showLink(app.workspace.value).catch(app.showError.bind(app));
   };
+  const title = "This work will not survive a reload. Download your files to keep it.";
   // The notice about a failed save may be replaced by another, and this stays.
-  const unsaved = html("span", { class: "badge bad", title: UNSAVED }, "Not saved");
+  const unsaved = html("span", { class: "badge bad", title }, "Not saved");
   autosave.isSaved.watch((isSaved) => (unsaved.hidden = isSaved));
   return html(
     "header",

@@ -32,7 +32,7 @@ export function notices(app: App): HTMLElement {
             class: classes("notice", { "is-error": notice.isError === true }),
             role: notice.isError && "alert",
           },
-          html("p", {}, ...advice(notice.text)),
+          html("p", {}, ...advice(app, notice.text)),
           notice.action && button(notice.action.label, act, { class: "small" }),
           button(icon("bad"), dismiss, { class: "quiet square", "aria-label": "Dismiss" }),
         ),

@@ -5,17 +5,10 @@ import type { App } from "../app";
 import { fill, html } from "../dom";
 import { icon } from "../icons";
 import { SETTING_LABELS } from "../labels";
-import { tasksSetTo } from "../state/choices";
-import {
-  FROM_SCRATCH,
-  LEFT_OUT,
-  NO_OVERLAY,
-  argumentFor,
-  reachable,
-  servesOneScenario,
-} from "../state/input";
+import { FROM_SCRATCH, LEFT_OUT, argumentFor, reachable, servesOneScenario } from "../state/input";
 import { isRecords, isStandard, pathsOf } from "../state/paths";
-import type { Setting, Workspace } from "../state/workspace";
+import { overlaysInForce, withOverlays } from "../state/setup";
+import type { Setting } from "../state/workspace";
 import { faultList } from "../views/report";
 import { chip, toggled } from "./chips";
 
@@ -128,8 +121,8 @@ function menu(app: App, name: Setting, offer: Offer): HTMLElement {
     select.classList.toggle("is-default", value === "");
   };
   select.addEventListener("change", () => {
-    if (name === "scenario") chooseScenario(app, select.value);
-    else store(app, name, select.value);
+    if (name === "scenario") app.chooseScenario(select.value);
+    else app.set(name, select.value);
   });
   watchSettings(app, show);
   return labelled(name, select);
@@ -144,9 +137,18 @@ function field(app: App, name: Setting, offer?: Offer): HTMLElement {
     autocomplete: "off",
     spellcheck: "false",
   });
-  input.addEventListener("change", () => {
-    store(app, name, input.value);
+  // A value is stored only once it is whole, or each key would show an error about half of it.
+  input.addEventListener("input", () => {
+    app.hasDraft.set(input.value !== (app.workspace.value.settings[name] ?? ""));
   });
+  input.addEventListener("change", () => {
+    app.set(name, input.value);
+  });
+  for (const type of ["change", "blur"]) {
+    input.addEventListener(type, () => {
+      app.hasDraft.set(false);
+    });
+  }
   app.workspace.watch(({ settings }, before) => {
     if (settings[name] !== before?.settings[name]) input.value = settings[name] ?? "";
   });
@@ -165,12 +167,9 @@ function labelled(name: Setting, ...controls: HTMLElement[]): HTMLElement {
 function overlayChips(app: App): HTMLElement {
   const chips = html("div", { class: "chips", role: "group", "aria-label": "Overlays" });
   watchSettings(app, () => {
-    const [analysis, { overlays }] = [app.analysis.value, app.workspace.value];
-    const ofScenario =
-      analysis?.diagram?.machine.overlays.map(({ name }) => name) ??
-      analysis?.setup?.overlays ??
-      [];
-    const applied = overlays.length > 0 ? overlays.filter((it) => it !== NO_OVERLAY) : ofScenario;
+    const analysis = app.analysis.value;
+    const inherited = analysis?.inheritedOverlays ?? [];
+    const applied = overlaysInForce(app.workspace.value, inherited);
     const isOn = (overlay: Json.Definition) => applied.includes(argumentFor(overlay));
     const offered = reachable(analysis?.outline.overlays ?? []).filter(
       (it) => !servesOneScenario(it) || isOn(it) || it.file === app.workspace.value.open,
@@ -179,8 +178,7 @@ function overlayChips(app: App): HTMLElement {
     // One that is on and is defined nowhere needs a chip too, or it could not be switched off.
     const all = [...new Set([...descriptions.keys(), ...applied])].map((overlay) =>
       chip(overlay, descriptions.get(overlay) ?? null, applied.includes(overlay), () => {
-        const rest = toggled(applied, overlay);
-        app.change({ overlays: rest.length > 0 ? rest : [NO_OVERLAY] });
+        app.change(withOverlays(app.workspace.value, toggled(applied, overlay), inherited));
       }),
     );
     fill(chips, html("span", { class: "label" }, "Overlays"), ...all);
@@ -193,17 +191,6 @@ function watchSettings(app: App, show: () => void): void {
   app.workspace.watch((now, before) => {
     if (now.settings !== before?.settings || now.overlays !== before.overlays) show();
   });
-}
-
-/** A scenario is a whole setup, so nothing that overrode the last one is kept. */
-export function chooseScenario(app: App, scenario: string, more?: Partial<Workspace>): void {
-  const changes = { settings: { scenario }, overlays: [], race: [], ...more };
-  app.undo.apply(app.withOwnWorkflow({ ...app.workspace.value, ...changes }));
-}
-
-function store(app: App, name: Setting, value: string): void {
-  const changed = name === "tasks" ? tasksSetTo(value) : { [name]: value };
-  app.change({ settings: { ...app.workspace.value.settings, ...changed } });
 }
 
 /** The value that is in force, which comes from the scenario or the defaults if none is set. */

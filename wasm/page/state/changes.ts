@@ -1,6 +1,7 @@
 // What a change to the workspace discards, and how to take back that change alone.
 
-import { SETTINGS, type SourceFile, type Workspace } from "./workspace";
+import { NO_OVERLAY } from "./input";
+import { SETTINGS, type Setting, type SourceFile, type Workspace } from "./workspace";
 
 export interface Change {
   before: Workspace;
@@ -19,26 +20,52 @@ export function lostSteps({ before, after }: Change): number {
   return first < 0 ? 0 : before.race.length - first;
 }
 
+/**
+ * The settings whose value is no longer there. The scenario does not count, since it is one pick
+ * from a menu.
+ */
+export function lostSettings({ before, after }: Change): Setting[] {
+  const isLost = (name: Setting) =>
+    Boolean(before.settings[name]) && before.settings[name] !== after.settings[name];
+  return SETTINGS.filter((name) => name !== "scenario" && isLost(name));
+}
+
+/** Whether overlays that the user had switched on or off were switched back. */
+export function losesOverlays({ before, after }: Change): boolean {
+  const isKept = (it: string) =>
+    it === NO_OVERLAY ? after.overlays.length > 0 : after.overlays.includes(it);
+  return !before.overlays.every(isKept);
+}
+
 /** Takes back one change, and leaves what was done after it wherever the two do not collide. */
 export function revert(now: Workspace, change: Change): Workspace {
-  const { before, after } = change;
-  const reverted = <Value>(read: (workspace: Workspace) => Value) =>
-    read(isEqual(read(now), read(after)) ? before : now);
+  return {
+    ...revertSetup(now, change),
+    files: revertedFiles(now, change),
+    open: lostFiles(change)[0]?.name ?? reverted(now, change, (it) => it.open),
+    view: reverted(now, change, (it) => it.view),
+    logs: reverted(now, change, (it) => it.logs),
+    race: lostSteps(change) > 0 ? change.before.race : now.race,
+  };
+}
+
+/** As `revert`, for the setup alone. A race that was begun since is kept. */
+export function revertSetup(now: Workspace, change: Change): Workspace {
   const settings = SETTINGS.flatMap((name) => {
-    const value = reverted((it) => it.settings[name]);
-    return value === undefined ? [] : [[name, value] as const];
+    const value = reverted(now, change, (it) => it.settings[name] ?? "");
+    return value === "" ? [] : [[name, value] as const];
   });
   return {
     ...now,
-    files: revertedFiles(now, change),
-    open: lostFiles(change)[0]?.name ?? reverted((it) => it.open),
-    view: reverted((it) => it.view),
     settings: Object.fromEntries(settings),
-    overlays: reverted((it) => it.overlays),
-    compared: reverted((it) => it.compared),
-    logs: reverted((it) => it.logs),
-    race: lostSteps(change) > 0 ? before.race : now.race,
+    overlays: reverted(now, change, (it) => it.overlays),
+    compared: reverted(now, change, (it) => it.compared),
+    race: reverted(now, change, (it) => it.race),
   };
+}
+
+function reverted<Value>(now: Workspace, change: Change, read: (it: Workspace) => Value): Value {
+  return read(isEqual(read(now), read(change.after)) ? change.before : now);
 }
 
 function revertedFiles(now: Workspace, change: Change): readonly SourceFile[] {

@@ -1,5 +1,6 @@
 // The work that a first visit starts with.
 
+import type * as Json from "../../pkg/json";
 import text from "../example.wf?raw";
 import type { SourceFile, Workspace } from "./workspace";
 
@@ -9,7 +10,7 @@ export const EXAMPLE: Workspace = {
   view: "diagram",
   settings: { scenario: "small-team" },
   options: {},
-  overlays: ["parking"],
+  overlays: [],
   compared: [],
   logs: [],
   race: [],
@@ -19,8 +20,7 @@ export function isUneditedExample(file: SourceFile): boolean {
   return EXAMPLE.files.some((it) => it.name === file.name && it.text === file.text);
 }
 
-/** Whether the file still has the example's scenario, which is the example's last definition. */
-export function hasExampleScenario(file: SourceFile, name: string): boolean {
-  const scenario = text.slice(text.lastIndexOf("\nscenario "));
-  return name === EXAMPLE.settings.scenario && file.text.includes(scenario.trim());
+/** It stays the example's however it is edited, until it or its file is renamed. */
+export function isExampleScenario({ name, file }: Json.Definition): boolean {
+  return name === EXAMPLE.settings.scenario && file === EXAMPLE.open;
 }

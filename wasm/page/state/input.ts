@@ -78,7 +78,7 @@ export function servesOneScenario(definition: Json.Definition): boolean {
 }
 
 /** How a request names a definition. A file in another format stands for what it holds. */
-export function argumentFor(definition: Json.Definition): string {
+export function argumentFor(definition: Pick<Json.Definition, "name" | "file">): string {
   return isWf(definition.file) ? definition.name : definition.file;
 }
 

@@ -66,6 +66,10 @@ export function writeWork(work: SavedWork): SavedWork {
   return saved;
 }
 
+export function isStored(key: string): boolean {
+  return localStorage.getItem(key) !== null;
+}
+
 export function deleteWork(key: string): void {
   localStorage.removeItem(key);
 }

@@ -47,6 +47,7 @@ export const OPTIONS = [
 
 export type View = (typeof VIEWS)[number];
 export type Setting = (typeof SETTINGS)[number];
+export type Settings = Readonly<Partial<Record<Setting, string>>>;
 export type Option = (typeof OPTIONS)[number];
 
 /** A step as a script gives it: who does what, without its effects. */
@@ -63,7 +64,7 @@ export interface Workspace {
   readonly open: string;
   readonly view: View;
   /** As they were typed. One that is absent or empty is left to the scenario. */
-  readonly settings: Readonly<Partial<Record<Setting, string>>>;
+  readonly settings: Settings;
   readonly options: Readonly<Partial<Record<Option, string>>>;
   /** Empty for the scenario's own. */
   readonly overlays: readonly string[];

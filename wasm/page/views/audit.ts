@@ -46,8 +46,8 @@ export function auditView(app: App): HTMLElement {
       return [
         auditHeadline(logs, report),
         findings(app, report.diagnostics),
-        ...tables(report),
-        parts.sentences("How the log was read", report.remarks),
+        ...tables(app, report),
+        parts.sentences(app, "How the log was read", report.remarks),
         html(
           "div",
           { class: "toolbar" },
@@ -92,16 +92,18 @@ async function learnWorkflow(app: App, input: Input, logs: string[], options: Js
   }
 }
 
-/** Without a workflow no move is judged, so that there is no pass to show in green. */
+/** Only a log whose moves were judged by a workflow can get a green headline. */
 function auditHeadline(logs: string[], report: Json.Audit): HTMLElement {
-  const { diagnostics, workflow, events, tasks, rework } = report;
+  const { diagnostics, workflow, events, tasks, rework, moves } = report;
   const has = (severity: string) => diagnostics.some((it) => it.severity === severity);
-  const tone = has("error") ? "bad" : has("warning") || !workflow ? "unsure" : "good";
+  const isJudged = workflow !== null && moves.length > 0;
+  const tone = has("error") ? "bad" : has("warning") || !isJudged ? "unsure" : "good";
   const subject = logs.length === 1 ? logs.join() : counted(logs.length, "file");
   const found = severityCounts(diagnostics).join(", ") || "No findings";
   const basis = workflow ? ` against ${workflow.name}` : ", with no workflow to judge its moves by";
+  const doubt = workflow && !isJudged ? ", but the log has no move to judge" : "";
   const scope = `${counted(events, "event")} of ${counted(tasks, "task")}. ${counted(rework.tasks, "task")} came back to a state.`;
-  return headline(tone, [`${subject}: `, html("span", {}, found + basis)], scope);
+  return headline(tone, [`${subject}: `, html("span", {}, found + basis + doubt)], scope);
 }
 
 function findings(app: App, diagnostics: Json.Diagnostic[]): Child {
@@ -112,7 +114,7 @@ function findings(app: App, diagnostics: Json.Diagnostic[]): Child {
   return entries.length > 0 && parts.section("Findings in the log", list, rest(diagnostics));
 }
 
-function tables({ moves, states, workflow }: Json.Audit): Child[] {
+function tables(app: App, { moves, states, workflow }: Json.Audit): Child[] {
   const exit = ({ from, to }: Json.Exit) => `${from} -> ${to}`;
   const time = (seconds: number | null) => (seconds === null ? "–" : timeSpan(seconds));
   const range = (takes: Json.State["takes"]) =>
@@ -153,6 +155,7 @@ function tables({ moves, states, workflow }: Json.Audit): Child[] {
       takes.map((it) => [it.state, range(it.measured), range(it.model)]),
     ),
     parts.sentences(
+      app,
       "Exits never taken",
       untaken_exits.map((it) => `\`${exit(it)}\``),
     ),

@@ -5,6 +5,7 @@ import type { App } from "../app";
 import { button, download, fill, html } from "../dom";
 import { chip, toggled } from "../shell/chips";
 import { argumentFor, reachable, servesOneScenario } from "../state/input";
+import type { SourceFile } from "../state/workspace";
 import { JobView } from "./job";
 import { numberField, optionField } from "./options";
 import { jsonButton } from "./report";
@@ -63,7 +64,7 @@ export function compareView(app: App): HTMLElement {
       };
       const saveButton = button("Download this report", save, { class: "small" });
       return [
-        frame(report.html),
+        frame(report.html, input.files),
         html("div", { class: "toolbar" }, saveButton, jsonButton("compare.json", report.json)),
       ];
     },
@@ -73,13 +74,13 @@ export function compareView(app: App): HTMLElement {
 }
 
 /** The sandbox runs no script. It shares the page's origin only so that it can be measured. */
-function frame(page: string): HTMLElement {
+function frame(page: string, files: readonly SourceFile[]): HTMLElement {
   const frame = html("iframe", { title: "Comparison", sandbox: "allow-same-origin", srcdoc: page });
   frame.addEventListener("load", () => {
     const root = frame.contentDocument?.documentElement;
     if (!root) return;
     root.append(html("style", {}, EMBEDDED_STYLE));
-    rewordAdvice(root);
+    rewordAdvice(root, files);
     new ResizeObserver(() => {
       frame.style.height = `${root.offsetHeight + 1}px`;
     }).observe(root);
@@ -88,15 +89,15 @@ function frame(page: string): HTMLElement {
 }
 
 /** The report names flags in its sentences, which may stand in `code` elements. */
-function rewordAdvice(root: HTMLElement): void {
+function rewordAdvice(root: HTMLElement, files: readonly SourceFile[]): void {
   for (const code of root.querySelectorAll(":not(pre) > code")) {
     const quoted = `\`${code.textContent}\``;
-    if (inPageTerms(quoted) !== quoted) code.replaceWith(quoted);
+    if (inPageTerms(quoted, files) !== quoted) code.replaceWith(quoted);
   }
   root.normalize();
   const texts = root.ownerDocument.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
     const { currentNode: text } = texts;
-    if (text.textContent?.includes("`")) text.textContent = inPageTerms(text.textContent);
+    if (text.textContent?.includes("`")) text.textContent = inPageTerms(text.textContent, files);
   }
 }

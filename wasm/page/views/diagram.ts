@@ -38,7 +38,7 @@ export function diagramView(app: App): HTMLElement {
 
   app.analysis.watch((analysis) => {
     // While the text is broken, the last good diagram stays.
-    if (analysis?.error) board.showError(...advice(analysis.error));
+    if (analysis?.error) board.showError(...advice(app, analysis.error));
     const diagram = analysis?.diagram;
     if (!diagram) return;
     const { name, description, origin } = diagram.machine;

@@ -4,7 +4,6 @@ import type * as Json from "../../pkg/json";
 import type { App } from "../app";
 import { type Child, fill, html, prose } from "../dom";
 import { chip } from "../shell/chips";
-import { chooseScenario } from "../shell/setup";
 import { isStandard } from "../state/paths";
 import { OTHER, SUBJECTS, subjectOf } from "./subjects";
 
@@ -75,12 +74,12 @@ function entry(app: App, scenario: Json.Definition): HTMLElement {
     // A scenario of the user's with the same name would be taken in its place.
     const namesake = app.analysis.value?.outline.scenarios.find((it) => it.name === name);
     if (namesake && !isStandard(namesake.file)) {
-      app.showError(
+      app.refuse(
         `Your own \`${name}\`, in \`${namesake.file}\`, hides this one. Rename yours to run it.`,
       );
       return;
     }
-    chooseScenario(app, name, { open: file, view: "simulate" });
+    app.chooseScenario(name, { open: file, view: "simulate" });
     app.revealed.set({ ...scenario, keepsFocus: true });
   };
   const content = [

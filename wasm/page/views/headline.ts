@@ -4,7 +4,7 @@ import type * as Json from "../../pkg/json";
 import { type Child, html, prose } from "../dom";
 import type { ScopedReport } from "../engine/operations";
 import { icon } from "../icons";
-import { counted } from "../words";
+import { counted, named } from "../words";
 
 export type Tone = "good" | "bad" | "unsure";
 
@@ -41,11 +41,16 @@ export function reportHeadline(
   const team = `${counted(agents, "agent")} on ${counted(setup.task_count, "task")}, with the workflow \`${setup.workflow}\` and the protocol \`${setup.protocol}\`.`;
   const proviso = tone === "bad" || judgement.isInconclusive ? "" : ` ${judgement.proviso}`;
   const title = [`${subject.join(" on ")}: `, html("span", {}, ...prose(verdict))];
-  return headline(tone, title, ...details, `${judgement.scope} ${team}${proviso}`);
+  const lines = [...details, `${judgement.scope} ${team}${proviso}`];
+  if (scoped.unjudged.length > 0) {
+    const reason = "because the setup overrides the scenario";
+    lines.push(`Not judged, ${reason}: ${named(scoped.unjudged.map((it) => `expect ${it}`))}.`);
+  }
+  return headline(tone, title, ...lines);
 }
 
 function judge(
-  { report: { expectations }, tasks }: ScopedReport<Json.Simulation | Json.Verification>,
+  { report: { expectations }, tasks, unjudged }: ScopedReport<Json.Simulation | Json.Verification>,
   { violated, isInconclusive, pass, doubts }: Judgement,
 ): [Tone, string] {
   const unmet = expectations.filter(({ met }) => met === false).length;
@@ -63,14 +68,15 @@ function judge(
 
   const { standing, graph } = tasks.summary;
   const open = expectations.filter(({ met }) => met === null).length;
-  const isIdle = standing.finished > 0 && standing.finished + standing.not_work === graph.tasks;
+  const isIdle = standing.finished + standing.not_work === graph.tasks;
   const all = [
     standing.on_hold > 0 &&
       `if the ${counted(standing.on_hold, "task")} on hold ${standing.on_hold === 1 ? "is" : "are"} taken up`,
     tasks.left_out > 0 && `without the ${counted(tasks.left_out, "task")} on hold or behind one`,
     ...doubts,
     open > 0 && `with ${counted(open, "expectation")} undecided`,
-    isIdle && "but no task is left to do",
+    unjudged.length > 0 && `with ${counted(unjudged.length, "expectation")} not judged`,
+    isIdle && (graph.tasks === 0 ? "but there are no tasks" : "but no task is left to do"),
   ].filter(Boolean);
   return [all.length > 0 ? "unsure" : "good", [pass, ...all].join(", ")];
 }

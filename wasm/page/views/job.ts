@@ -63,6 +63,7 @@ export class JobView {
     this.element = html("div", { class: "job" }, form, this.warning, this.result);
     app.openings.watch(this.clear.bind(this));
     app.workspace.watch(this.markIfOutdated.bind(this));
+    app.hasDraft.watch(this.markIfOutdated.bind(this));
     app.started.watch((view) => {
       if (view === job.view) void this.run();
     });
@@ -121,7 +122,8 @@ export class JobView {
   }
 
   private markIfOutdated(): void {
-    const isOutdated = this.shownFor !== undefined && !this.isCurrent(this.shownFor);
+    const isOutdated =
+      this.shownFor !== undefined && (this.app.hasDraft.value || !this.isCurrent(this.shownFor));
     this.warning.hidden = !isOutdated || this.running !== undefined;
     this.result.classList.toggle("is-stale", isOutdated || this.running !== undefined);
   }

@@ -28,7 +28,7 @@ export function raceView(app: App): HTMLElement {
   const remark = html("p");
   const say = (style: string, text: string) => {
     remark.className = style;
-    fill(remark, ...advice(text));
+    fill(remark, ...advice(app, text));
   };
 
   const replay = async () => {

@@ -2,6 +2,7 @@
 
 import type * as Json from "../../pkg/json";
 import { advice } from "../advice";
+import type { App } from "../app";
 import { type Child, button, download, html, prose } from "../dom";
 import { icon } from "../icons";
 import { counted } from "../words";
@@ -35,10 +36,13 @@ export function section(title: string, ...content: Child[]): HTMLElement {
   return html("section", {}, html("h3", {}, title), ...content);
 }
 
-export function sentences(title: string, all: string[]): Child {
+export function sentences(app: App, title: string, all: string[]): Child {
   return (
     all.length > 0 &&
-    section(title, html("div", { class: "card" }, ...all.map((it) => html("p", {}, ...advice(it)))))
+    section(
+      title,
+      html("div", { class: "card" }, ...all.map((it) => html("p", {}, ...advice(app, it)))),
+    )
   );
 }
 
@@ -71,7 +75,7 @@ export function expectations(all: Json.Expectation[]): Child {
   );
 }
 
-export function assumptions(setup: Json.Setup, isTimed: boolean): HTMLElement {
+export function assumptions(app: App, setup: Json.Setup, isTimed: boolean): HTMLElement {
   const overlays = setup.overlays.length > 0 ? ` with ${setup.overlays.join(", ")}` : "";
   const team = setup.agents.map(({ count, role }) => `${count} ${role}`).join(", ");
   const rows = [
@@ -90,7 +94,7 @@ export function assumptions(setup: Json.Setup, isTimed: boolean): HTMLElement {
   ];
   const terms = rows.flatMap(([term, value = ""]) => [
     html("dt", {}, term),
-    html("dd", {}, ...advice(value)),
+    html("dd", {}, ...advice(app, value)),
   ]);
   return section("Assumptions", html("dl", { class: "card" }, ...terms));
 }

@@ -22,6 +22,9 @@ const MISHAPS: Record<string, string> = {
   escaped_edits: "edits outside the worktree",
 };
 
+/** As `compare` has it: a team is on time if this share of its runs is. */
+const ON_TIME_SHARE = 0.95;
+
 export function simulateView(app: App): HTMLElement {
   const runs = numberField(app, "runs", 1_000);
   const seed = numberField(app, "seed", 0);
@@ -43,12 +46,14 @@ export function simulateView(app: App): HTMLElement {
       );
       return [
         headline(scoped, verdicts),
-        report.steps === 0 && html("p", { class: "callout warn" }, NO_STEP),
+        report.steps === 0 &&
+          report.setup.task_count > 0 &&
+          html("p", { class: "callout warn" }, NO_STEP),
         parts.expectations(report.expectations),
         parts.verdictList("Properties", "no violation", verdicts),
         await runPlayer(app, "simulate", { input, needsFiles }, runsOf(report)),
         parts.section("Metrics", metrics(report)),
-        parts.assumptions(report.setup, true),
+        parts.assumptions(app, report.setup, true),
         parts.jsonButton("simulate.json", report),
       ];
     },
@@ -70,9 +75,17 @@ function headline(scoped: ScopedReport<Json.Simulation>, verdicts: parts.Verdict
       ? [`but the runs have ${listed(mishaps.map(([, words]) => words))}`]
       : []),
     ...(unseen.length > 0 ? [`but no run showed ${listed(unseen.map((it) => `\`${it}\``))}`] : []),
+    ...lateness(scoped.report),
   ];
   const judgement = { violated, isInconclusive: inconclusive.runs > 0, doubts, scope, proviso };
   return reportHeadline(scoped, { ...judgement, pass: "No violation found" }, ...forecast(scoped));
+}
+
+function lateness({ metrics: { on_time }, setup: { deadline } }: Json.Simulation): string[] {
+  if (!deadline || !on_time || on_time.mean >= ON_TIME_SHARE) return [];
+  // Rounded down, so that a share just under the mark does not read as the mark itself.
+  const share = percent(Math.floor(100 * on_time.mean + 1e-9) / 100);
+  return [`but the deadline of ${deadline} is met in ${share} of the runs`];
 }
 
 /** Whoever runs a tracker's list or a plan wants to know how long it takes. */

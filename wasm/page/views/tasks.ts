@@ -60,7 +60,7 @@ export function tasksView(app: App): HTMLElement {
       show();
     } catch (error) {
       graph = undefined;
-      board.showError(...advice(messageOf(error)));
+      board.showError(...advice(app, messageOf(error)));
     }
     rows.classList.toggle("is-stale", !graph);
   };

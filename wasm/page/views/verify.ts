@@ -38,15 +38,15 @@ export function verifyView(app: App): HTMLElement {
           parts.section("To get an answer", html("div", { class: "card" }, ...advice)),
         parts.expectations(report.expectations),
         parts.verdictList("Properties", "holds", verdicts),
-        parts.sentences("Other routes", otherRoutes(report)),
+        parts.sentences(app, "Other routes", otherRoutes(report)),
         await runPlayer(app, "verify", { input, needsFiles }, [
           ...violations(report),
           ...warnings(report),
         ]),
-        parts.sentences("Timing", caveats(report)),
-        parts.sentences("What holds trivially", trivialities(report)),
-        parts.sentences("What never happened", report.never_fired ?? []),
-        parts.assumptions(report.setup, false),
+        parts.sentences(app, "Timing", caveats(report)),
+        parts.sentences(app, "What holds trivially", trivialities(report)),
+        parts.sentences(app, "What never happened", report.never_fired ?? []),
+        parts.assumptions(app, report.setup, false),
         parts.jsonButton("verify.json", report),
       ];
     },
@@ -65,6 +65,9 @@ function headline(scoped: ScopedReport<Json.Verification>, verdicts: parts.Verdi
     doubts: [
       ...(caveats(report).length > 0 ? ["if the timing allows"] : []),
       ...(warnings.length > 0 ? [`with ${counted(warnings.length, "warning")}`] : []),
+      ...(report.any_routes?.conclusive === false
+        ? ["but the search of other routes did not finish"]
+        : []),
       ...(bounds.length > 0 ? [`but only Simulate can judge ${named(bounds, 2)}`] : []),
     ],
     scope: `The search ${limit ? "reached its limit after" : "covered"} ${counted(states, "state")} of`,
