@@ -4,9 +4,9 @@ import type * as Json from "../../pkg/json";
 import { advice } from "../advice";
 import type { App } from "../app";
 import { html } from "../dom";
+import { SEVERITIES } from "../severity";
 import { counted, shortened } from "../words";
 
-const SEVERITIES = ["error", "warning", "note"] as const;
 const CHARACTERS_MAX = 600;
 
 export function findingEntry(app: App, diagnostic: Json.Diagnostic): HTMLElement {
@@ -23,8 +23,8 @@ export function findingEntry(app: App, diagnostic: Json.Diagnostic): HTMLElement
   const content = html(
     "button",
     { type: "button", class: `finding ${severity}`, click },
-    html("span", { class: "message" }, ...advice(shortened(message, CHARACTERS_MAX))),
-    help && html("span", { class: "soft" }, ...advice(shortened(help, CHARACTERS_MAX))),
+    html("span", { class: "message" }, ...advice(app, shortened(message, CHARACTERS_MAX))),
+    help && html("span", { class: "soft" }, ...advice(app, shortened(help, CHARACTERS_MAX))),
     html("span", { class: "source" }, source.join(" · ")),
   );
   return html("li", {}, content);

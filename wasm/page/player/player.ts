@@ -7,7 +7,8 @@ import { type Moment, isFinished } from "../engine/moment";
 import type { Script } from "../engine/sessions";
 import { iconButton } from "../icons";
 import type { Input } from "../state/input";
-import { clock, counted, grouped, named } from "../words";
+import type { ScriptStep } from "../state/workspace";
+import { clock, counted, grouped, listed, named } from "../words";
 import { agentCards } from "./agents";
 import { type Choose, actorOf } from "./choices";
 import { lanes, nameLength } from "./lanes";
@@ -63,14 +64,14 @@ export class Player {
   }
 
   /** The steps up to the one that is shown, without what came of them. */
-  get stepsSoFar(): Json.Deed[] {
-    return this.timeline.steps.slice(0, this.position).map(deedOf);
+  get stepsSoFar(): ScriptStep[] {
+    return this.timeline.steps.slice(0, this.position).map(scriptStepOf);
   }
 
   /** The step that follows so many, if there is one. */
-  stepAfter(position: number): Json.Deed | undefined {
+  stepAfter(position: number): ScriptStep | undefined {
     const step = this.timeline.steps[position];
-    return step && deedOf(step);
+    return step && scriptStepOf(step);
   }
 
   /** Shows given steps at their end, and a simulated run at its first violation. */
@@ -139,7 +140,7 @@ export class Player {
           )
         : html("p", { class: "soft" }, "Nothing has happened yet."),
       ...violations,
-      moment.finished && html("p", { class: "callout good" }, "Every task is finished."),
+      moment.finished && ending(this.timeline.steps.slice(0, moment.position)),
       isStuck &&
         html(
           "p",
@@ -152,7 +153,18 @@ export class Player {
   }
 }
 
-const OUTCOME_FIELDS = new Set([
+/** A run that finishes is no success if a property was violated on the way. */
+function ending(steps: Json.Step[]): HTMLElement {
+  const firstSteps = new Map<string, number>();
+  for (const [index, { violates = [] }] of steps.entries())
+    for (const name of violates) if (!firstSteps.has(name)) firstSteps.set(name, index + 1);
+  if (firstSteps.size === 0) return html("p", { class: "callout good" }, "Every task is finished.");
+  const violations = [...firstSteps].map(([name, step]) => `\`${name}\` at step ${grouped(step)}`);
+  const text = `Every task is finished, but the run violated ${listed(violations)}.`;
+  return html("p", { class: "callout warn" }, ...prose(text));
+}
+
+const EFFECT_FIELDS = new Set([
   "text",
   "writes",
   "runs",
@@ -164,7 +176,7 @@ const OUTCOME_FIELDS = new Set([
   "millis",
 ]);
 
-export function deedOf(step: Json.Step): Json.Deed {
-  const fields = Object.entries(step).filter(([name]) => !OUTCOME_FIELDS.has(name));
+export function scriptStepOf(step: Json.Step): ScriptStep {
+  const fields = Object.entries(step).filter(([name]) => !EFFECT_FIELDS.has(name));
   return { ...Object.fromEntries(fields), step: step.step };
 }

@@ -47,7 +47,11 @@ export const OPTIONS = [
 
 export type View = (typeof VIEWS)[number];
 export type Setting = (typeof SETTINGS)[number];
+export type Settings = Readonly<Partial<Record<Setting, string>>>;
 export type Option = (typeof OPTIONS)[number];
+
+/** A step as a script gives it: who does what, without its effects. */
+export type ScriptStep = Json.Deed;
 
 export interface SourceFile {
   readonly name: string;
@@ -60,7 +64,7 @@ export interface Workspace {
   readonly open: string;
   readonly view: View;
   /** As they were typed. One that is absent or empty is left to the scenario. */
-  readonly settings: Readonly<Partial<Record<Setting, string>>>;
+  readonly settings: Settings;
   readonly options: Readonly<Partial<Record<Option, string>>>;
   /** Empty for the scenario's own. */
   readonly overlays: readonly string[];
@@ -69,7 +73,7 @@ export interface Workspace {
   /** The files that are read as one log. */
   readonly logs: readonly string[];
   /** The steps that were taken by hand. */
-  readonly race: readonly Json.Deed[];
+  readonly race: readonly ScriptStep[];
 }
 
 /** Takes nothing on trust, because a link or the browser's storage may hold anything. */
@@ -88,7 +92,7 @@ export function readWorkspace(value: unknown): Workspace {
     compared: list(fields.compared, text),
     // Earlier releases read no logs.
     logs: list(fields.logs ?? [], text),
-    race: list(fields.race, (deed) => ({ ...record(deed), step: text(record(deed).step) })),
+    race: list(fields.race, (it) => ({ ...record(it), step: text(record(it).step) })),
   };
 }
 

@@ -4,7 +4,6 @@ import type * as Json from "../../pkg/json";
 import type { App } from "../app";
 import { type Child, fill, html, prose } from "../dom";
 import { chip } from "../shell/chips";
-import { chooseScenario } from "../shell/setup";
 import { isStandard } from "../state/paths";
 import { OTHER, SUBJECTS, subjectOf } from "./subjects";
 
@@ -31,12 +30,12 @@ export function galleryView(app: App): HTMLElement {
       ...shown,
       shown.length === 0 && html("p", { class: "empty" }, "No scenario matches."),
     );
-    const choice = (subject: string) =>
+    const subjectChip = (subject: string) =>
       chip(subject, null, subject === chosen, () => {
         chosen = subject === chosen ? undefined : subject;
         show();
       });
-    fill(chips, ...Object.keys(SUBJECTS).map(choice));
+    fill(chips, ...Object.keys(SUBJECTS).map(subjectChip));
   };
   filter.addEventListener("input", show);
   app.analysis.watch((_, before) => {
@@ -75,12 +74,12 @@ function entry(app: App, scenario: Json.Definition): HTMLElement {
     // A scenario of the user's with the same name would be taken in its place.
     const namesake = app.analysis.value?.outline.scenarios.find((it) => it.name === name);
     if (namesake && !isStandard(namesake.file)) {
-      app.showError(
+      app.refuse(
         `Your own \`${name}\`, in \`${namesake.file}\`, hides this one. Rename yours to run it.`,
       );
       return;
     }
-    chooseScenario(app, name, { open: file, view: "simulate" });
+    app.chooseScenario(name, { open: file, view: "simulate" });
     app.revealed.set({ ...scenario, keepsFocus: true });
   };
   const content = [

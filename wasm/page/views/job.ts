@@ -20,13 +20,15 @@ export interface Job {
   /** The options in those fields. */
   options: Option[];
   /** What else the result depends on, besides the files and the setup. */
-  choices?: () => readonly string[];
+  selection?: () => readonly string[];
   run: (engine: Engine, input: Input) => Promise<Child[]>;
 }
 
+/** All that a result depends on. */
 interface Question {
   input: Input;
-  choices: string;
+  /** The options and the selection, as JSON. */
+  fields: string;
 }
 
 export class JobView {
@@ -61,6 +63,7 @@ export class JobView {
     this.element = html("div", { class: "job" }, form, this.warning, this.result);
     app.openings.watch(this.clear.bind(this));
     app.workspace.watch(this.markIfOutdated.bind(this));
+    app.hasDraft.watch(this.markIfOutdated.bind(this));
     app.started.watch((view) => {
       if (view === job.view) void this.run();
     });
@@ -69,12 +72,12 @@ export class JobView {
   private question(): Question {
     const workspace = this.app.workspace.value;
     const options = this.job.options.map((name) => workspace.options[name]?.trim() ?? "");
-    return { input: inputOf(workspace), choices: JSON.stringify([options, this.job.choices?.()]) };
+    return { input: inputOf(workspace), fields: JSON.stringify([options, this.job.selection?.()]) };
   }
 
-  private isCurrent({ input, choices }: Question): boolean {
+  private isCurrent({ input, fields }: Question): boolean {
     const now = this.question();
-    return choices === now.choices && isSameInput(input, now.input);
+    return fields === now.fields && isSameInput(input, now.input);
   }
 
   private clear(): void {
@@ -119,7 +122,8 @@ export class JobView {
   }
 
   private markIfOutdated(): void {
-    const isOutdated = this.shownFor !== undefined && !this.isCurrent(this.shownFor);
+    const isOutdated =
+      this.shownFor !== undefined && (this.app.hasDraft.value || !this.isCurrent(this.shownFor));
     this.warning.hidden = !isOutdated || this.running !== undefined;
     this.result.classList.toggle("is-stale", isOutdated || this.running !== undefined);
   }

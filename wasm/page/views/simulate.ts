@@ -3,7 +3,7 @@
 import type * as Json from "../../pkg/json";
 import type { App } from "../app";
 import { html } from "../dom";
-import type { Outcome } from "../engine/operations";
+import type { ScopedReport } from "../engine/operations";
 import { counted, grouped, listed, percent, timeSpan } from "../words";
 import { reportHeadline } from "./headline";
 import { JobView } from "./job";
@@ -22,6 +22,9 @@ const MISHAPS: Record<string, string> = {
   escaped_edits: "edits outside the worktree",
 };
 
+/** As `compare` has it: a team is on time if this share of its runs is. */
+const ON_TIME_SHARE = 0.95;
+
 export function simulateView(app: App): HTMLElement {
   const runs = numberField(app, "runs", 1_000);
   const seed = numberField(app, "seed", 0);
@@ -33,30 +36,32 @@ export function simulateView(app: App): HTMLElement {
     fields: [runs.element, seed.element],
     options: ["runs", "seed"],
     async run(engine, input) {
-      const outcome = await engine.call("simulate", input, {
+      const scoped = await engine.call("simulate", input, {
         runs: runs.read(),
         seed: seed.read(),
       });
-      const { report, needsFiles } = outcome;
+      const { report, needsFiles } = scoped;
       const verdicts = Object.entries(report.properties).map(([name, found]) =>
         verdict(name, found, report),
       );
       return [
-        headline(outcome, verdicts),
-        report.steps === 0 && html("p", { class: "callout warn" }, NO_STEP),
+        headline(scoped, verdicts),
+        report.steps === 0 &&
+          report.setup.task_count > 0 &&
+          html("p", { class: "callout warn" }, NO_STEP),
         parts.expectations(report.expectations),
         parts.verdictList("Properties", "no violation", verdicts),
         await runPlayer(app, "simulate", { input, needsFiles }, runsOf(report)),
         parts.section("Metrics", metrics(report)),
-        parts.assumptions(report.setup, true),
+        parts.assumptions(app, report.setup, true),
         parts.jsonButton("simulate.json", report),
       ];
     },
   }).element;
 }
 
-function headline(outcome: Outcome<Json.Simulation>, verdicts: parts.Verdict[]): HTMLElement {
-  const { runs, inconclusive, metrics, properties } = outcome.report;
+function headline(scoped: ScopedReport<Json.Simulation>, verdicts: parts.Verdict[]): HTMLElement {
+  const { runs, inconclusive, metrics, properties } = scoped.report;
   const mishaps = Object.entries(MISHAPS).filter(([name]) => (metrics[name]?.mean ?? 0) > 0);
   const unseen = Object.keys(properties).filter((name) => properties[name]?.witnesses === 0);
   const violated = verdicts.filter(({ tone }) => tone === "bad").map(({ name }) => name);
@@ -70,17 +75,21 @@ function headline(outcome: Outcome<Json.Simulation>, verdicts: parts.Verdict[]):
       ? [`but the runs have ${listed(mishaps.map(([, words]) => words))}`]
       : []),
     ...(unseen.length > 0 ? [`but no run showed ${listed(unseen.map((it) => `\`${it}\``))}`] : []),
+    ...lateness(scoped.report),
   ];
   const judgement = { violated, isInconclusive: inconclusive.runs > 0, doubts, scope, proviso };
-  return reportHeadline(
-    outcome,
-    { ...judgement, pass: "No violation found" },
-    ...forecast(outcome),
-  );
+  return reportHeadline(scoped, { ...judgement, pass: "No violation found" }, ...forecast(scoped));
+}
+
+function lateness({ metrics: { on_time }, setup: { deadline } }: Json.Simulation): string[] {
+  if (!deadline || !on_time || on_time.mean >= ON_TIME_SHARE) return [];
+  // Rounded down, so that a share just under the mark does not read as the mark itself.
+  const share = percent(Math.floor(100 * on_time.mean + 1e-9) / 100);
+  return [`but the deadline of ${deadline} is met in ${share} of the runs`];
 }
 
 /** Whoever runs a tracker's list or a plan wants to know how long it takes. */
-function forecast({ report, tasks: { summary } }: Outcome<Json.Simulation>): string[] {
+function forecast({ report, tasks: { summary } }: ScopedReport<Json.Simulation>): string[] {
   const { wall_clock_s: time, on_time } = report.metrics;
   if (!summary.tracker || !time || report.steps === 0 || isUnfinished(report)) return [];
   const { work, takes, deadline } = report.setup;

@@ -4,7 +4,7 @@ import type * as Json from "../../pkg/json";
 import { actionableAdvice } from "../advice";
 import type { App } from "../app";
 import { html } from "../dom";
-import type { Outcome } from "../engine/operations";
+import type { ScopedReport } from "../engine/operations";
 import { counted, named } from "../words";
 import { type Tone, reportHeadline } from "./headline";
 import { JobView } from "./job";
@@ -26,45 +26,48 @@ export function verifyView(app: App): HTMLElement {
     fields: [states.element],
     options: ["maxStates"],
     async run(engine, input) {
-      const outcome = await engine.call("verify", input, { max_states: states.read() });
-      const { report, needsFiles } = outcome;
+      const scoped = await engine.call("verify", input, { max_states: states.read() });
+      const { report, needsFiles } = scoped;
       const advice = report.advice.map((it) => actionableAdvice(app, it));
       const verdicts = Object.entries(report.properties).map(([name, found]) =>
         verdict(name, found),
       );
       return [
-        headline(outcome, verdicts),
+        headline(scoped, verdicts),
         advice.length > 0 &&
           parts.section("To get an answer", html("div", { class: "card" }, ...advice)),
         parts.expectations(report.expectations),
         parts.verdictList("Properties", "holds", verdicts),
-        parts.sentences("Other routes", otherRoutes(report)),
+        parts.sentences(app, "Other routes", otherRoutes(report)),
         await runPlayer(app, "verify", { input, needsFiles }, [
           ...violations(report),
           ...warnings(report),
         ]),
-        parts.sentences("Timing", caveats(report)),
-        parts.sentences("What holds trivially", trivialities(report)),
-        parts.sentences("What never happened", report.never_fired ?? []),
-        parts.assumptions(report.setup, false),
+        parts.sentences(app, "Timing", caveats(report)),
+        parts.sentences(app, "What holds trivially", trivialities(report)),
+        parts.sentences(app, "What never happened", report.never_fired ?? []),
+        parts.assumptions(app, report.setup, false),
         parts.jsonButton("verify.json", report),
       ];
     },
   }).element;
 }
 
-function headline(outcome: Outcome<Json.Verification>, verdicts: parts.Verdict[]): HTMLElement {
-  const { report, bounds } = outcome;
+function headline(scoped: ScopedReport<Json.Verification>, verdicts: parts.Verdict[]): HTMLElement {
+  const { report, bounds } = scoped;
   const { states, limit, warnings } = report;
   const having = (tone: Tone) => verdicts.filter((it) => it.tone === tone).map((it) => it.name);
   const routes = report.setup.routes === "shortest" ? " on the shortest routes" : "";
-  return reportHeadline(outcome, {
+  return reportHeadline(scoped, {
     violated: having("bad"),
     isInconclusive: having("unsure").length > 0,
     pass: `Every property holds${routes}`,
     doubts: [
       ...(caveats(report).length > 0 ? ["if the timing allows"] : []),
       ...(warnings.length > 0 ? [`with ${counted(warnings.length, "warning")}`] : []),
+      ...(report.any_routes?.conclusive === false
+        ? ["but the search of other routes did not finish"]
+        : []),
       ...(bounds.length > 0 ? [`but only Simulate can judge ${named(bounds, 2)}`] : []),
     ],
     scope: `The search ${limit ? "reached its limit after" : "covered"} ${counted(states, "state")} of`,
