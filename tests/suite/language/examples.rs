@@ -32,7 +32,7 @@ fn the_examples_behave_as_their_comments_say() {
 fn the_playgrounds_example_has_a_race_that_its_comment_cures() {
     let folder = Folder::new().with("team.wf", include_str!("../../../wasm/page/example.wf"));
     assert_eq!(folder.run("check team.wf --deny warnings").status, 0);
-    let verify = |flags: &str| folder.run(&format!("verify team.wf --overlay parking {flags}"));
+    let verify = |flags: &str| folder.run(&format!("verify team.wf {flags}"));
     assert_eq!(verify("--property exclusive-claim").status, 1);
     assert_eq!(verify("--protocol atomic").status, 0);
 }
