@@ -71,7 +71,8 @@ fn stories(row: &Row, room: &mut usize) -> String {
     let stories = violations.values().take(told).enumerate();
     let mut markup = each(stories, |(index, finding)| story(row, finding, index == 0));
     if told < violations.len() {
-        markup += "<p>Left out for lack of room: counterexamples that the commands above print.</p>\n";
+        markup +=
+            "<p>Left out for lack of room: counterexamples that the commands above print.</p>\n";
     }
     markup
 }
