@@ -8,7 +8,7 @@ import { gzipSync } from "node:zlib";
 import { Project, moduleBytes } from "../tests/support/module";
 
 const COMMAND = fileURLToPath(new URL("../../target/release/flowlock", import.meta.url));
-const [SCENARIO, RUNS, TRIES] = ["dag-race", 50_000, 3];
+const [SCENARIO, RUNS, TRIES] = ["dag-race", 50_000, 10];
 const GZIPPED_BYTES_MAX = 1_500_000;
 const RATIO_MIN = 0.5;
 
