@@ -56,6 +56,7 @@ pub fn assignees<'a>(
 
 /// The rules' verdict. A task also counts as taken if its affinity group has gone to another agent
 /// since the caller chose it.
+#[inline(always)]
 pub fn judge(view: View, request: &Request) -> Result<(), Refusal> {
     view.setup.rules.judge(&view, request)?;
     match request.taker() {

@@ -162,6 +162,7 @@ impl<'a> Offers<'a> {
         agent.slots().filter_map(|slot| world.slots[slot].task())
     }
 
+    #[inline(always)]
     fn is_only_slot(&self) -> bool {
         self.view.setup.team.slots[self.slot].slots == 1
     }

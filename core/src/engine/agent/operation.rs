@@ -220,6 +220,7 @@ fn end(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operation) {
     }
 }
 
+#[inline(always)]
 fn forget_request(turn: &mut Turn<impl Observer>, id: SlotId) {
     let slot = &mut turn.world.slots[id];
     (slot.target, slot.assignee, slot.rules_pick, slot.displaced) =

@@ -27,6 +27,7 @@ impl Edges {
         self.list(task, 0)
     }
 
+    #[inline(always)]
     pub fn parents(&self, task: TaskId) -> &[TaskId] {
         self.list(task, 1)
     }

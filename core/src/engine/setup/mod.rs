@@ -221,6 +221,7 @@ impl Setup {
     }
 
     /// How long one period of work on the task takes in a state.
+    #[inline(always)]
     pub fn work(&self, task: TaskId, state: StateId) -> DurationRange {
         let own = self.machine().states[state].takes.as_ref();
         own.map_or(self.tasks[task].work, |takes| takes.value)

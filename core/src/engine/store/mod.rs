@@ -44,6 +44,7 @@ impl Store for View<'_> {
         self.setup.edges.dependents(task)
     }
 
+    #[inline(always)]
     fn is_held_back(&self, task: TaskId) -> bool {
         self.world.index.tasks[task].held_back_by > 0
     }

@@ -110,6 +110,7 @@ impl Givable {
     }
 
     /// The answer of [`EvidenceSet::all_to_give`], if it does not depend on what the task has.
+    #[inline(always)]
     pub fn without_prerequisites(&self, role: RoleId, state: StateId) -> Option<EvidenceSet> {
         let all = self.by_role[role].intersection(self.in_state[state]);
         (all.intersection(self.with_prerequisites) == EvidenceSet::default()).then_some(all)

@@ -228,6 +228,7 @@ impl World {
         }
     }
 
+    #[inline(always)]
     pub(in crate::engine) fn set_half_written(&mut self, task: TaskId, half_written: bool) {
         if std::mem::replace(&mut self.tasks[task].half_written, half_written) != half_written {
             shift(&mut self.index.half_written, sign(half_written));
@@ -267,6 +268,7 @@ impl World {
     }
 
     /// The link that points to `slot` in the task's list, or would.
+    #[inline(always)]
     fn link_to(&mut self, slot: SlotId, task: TaskId) -> &mut Option<SlotId> {
         match self.slots_on(task).take_while(|&other| other < slot).last() {
             Some(previous) => &mut self.index.next_slot[previous],
@@ -285,6 +287,7 @@ impl World {
         }
     }
 
+    #[inline(always)]
     fn count_open(&mut self, setup: &Setup, task: TaskId, change: i32) {
         shift(&mut self.index.unfinished, change);
         for &parent in setup.edges.parents(task) {

@@ -47,6 +47,7 @@ impl TaskSet {
         (rank < self.len).then(|| self.nth(rank))
     }
 
+    #[inline(always)]
     pub fn contains(&self, task: TaskId) -> bool {
         self.blocks[task.index() / BLOCK].members >> (task.index() % BLOCK) & 1 == 1
     }
