@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { unzipSync } from "fflate";
-import { add, drop, fileTabs, press, saved, see, state, valueOf } from "./support/actions";
+import { add, drop, press, saved, see, seeFiles, state, valueOf } from "./support/actions";
 import { visit } from "./support/browser";
 import { EXAMPLE, example } from "./support/samples";
 
@@ -56,9 +56,10 @@ visit(
 
     await press(page, "Your work");
     await press(page, "Start from the example");
+    await page.getByText("tasks: 1 ready").waitFor({ state: "hidden" });
     await drop(page, { "flowlock.zip": archive });
+    await seeFiles(page, ["team.wf", "windows.wf", "tasks"]);
     await see(page, "tasks: 1 ready");
-    assert.deepEqual(await fileTabs(page), ["team.wf", "windows.wf", "tasks"]);
     await drop(page, { "cut.zip": archive.subarray(0, 50) });
     await see(page.getByRole("alert"), "cut.zip is not a whole zip archive");
   },
@@ -79,7 +80,7 @@ visit(
     await page.keyboard.press("Enter");
     await see(page.getByRole("alert"), "There is a file notes.wf already.");
     await page.keyboard.press("Escape");
-    assert.deepEqual(await fileTabs(page), ["sprint.jsonl", "notes.wf"]);
+    await seeFiles(page, ["sprint.jsonl", "notes.wf"]);
     assert.equal(await page.locator(":focus").getAttribute("aria-label"), "Rename sprint.jsonl");
   },
 );

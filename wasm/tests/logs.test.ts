@@ -1,7 +1,7 @@
 // Logs, which are audited.
 
 import assert from "node:assert/strict";
-import { add, choose, enter, fileTabs, press, see, seeHeadline, state } from "./support/actions";
+import { add, choose, enter, press, see, seeFiles, seeHeadline, state } from "./support/actions";
 import { visit } from "./support/browser";
 import { example, shared } from "./support/samples";
 
@@ -34,7 +34,7 @@ visit("beads' events need no settings, and a workflow is learnt from them", asyn
   assert.equal(await page.locator(".findings .finding.error").count(), 0);
   await press(page, "Learn a workflow from it");
   await state(page, "closed").waitFor();
-  assert.deepEqual(await fileTabs(page), ["events.jsonl", "observed.wf"]);
+  await seeFiles(page, ["events.jsonl", "observed.wf"]);
 });
 
 visit("a log that was taken for a task list can be read as a log", async (page) => {

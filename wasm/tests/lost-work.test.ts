@@ -8,12 +8,12 @@ import {
   choose,
   drop,
   enter,
-  fileTabs,
   openTab,
   pasteOver,
   press,
   saved,
   see,
+  seeFiles,
   shareLink,
   step,
   valueOf,
@@ -60,7 +60,7 @@ visit("one Undo brings back two removed files, with their setup", async (page) =
   await press(page, "Remove team.wf");
   await see(page, "Removed extra.wf and team.wf.");
   await press(page, "Undo");
-  assert.deepEqual(await fileTabs(page), ["team.wf", "extra.wf"]);
+  await seeFiles(page, ["team.wf", "extra.wf"]);
   await page.getByRole("button", { name: "extra", pressed: true }).waitFor();
   assert.equal(await valueOf(page, "Scenario"), "small-team");
 });
@@ -70,7 +70,7 @@ visit("a double click on a tab's × loses no file", async (page) => {
   await see(editor(page), "# one");
   await page.getByRole("button", { name: "Remove team.wf" }).dblclick();
   await press(page, "Undo");
-  assert.deepEqual(await fileTabs(page), ["team.wf", "tame.wf"]);
+  await seeFiles(page, ["team.wf", "tame.wf"]);
 });
 
 visit("a removed file can be restored after a reload", async (page) => {
@@ -81,7 +81,7 @@ visit("a removed file can be restored after a reload", async (page) => {
   await press(page, "Your work");
   await press(page.getByRole("list", { name: "Removed files" }), "Restore");
   await see(editor(page), "# mine");
-  assert.deepEqual(await fileTabs(page), ["team-2.wf", "team.wf"]);
+  await seeFiles(page, ["team-2.wf", "team.wf"]);
 });
 
 visit(

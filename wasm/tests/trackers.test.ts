@@ -8,12 +8,12 @@ import {
   drop,
   dropFolder,
   enter,
-  fileTabs,
   openTab,
   press,
   run,
   saved,
   see,
+  seeFiles,
   seeHeadline,
   valueOf,
 } from "./support/actions";
@@ -39,7 +39,7 @@ visit("Claude Code's files are one list, of which one may be half written", asyn
 visit("a folder from the disk is one tab, and is removed as a whole", async (page) => {
   await dropFolder(page, examplePath("trackers/claude-code"));
   await see(page, /^claude-code: .*1 ready/);
-  assert.deepEqual(await fileTabs(page), ["claude-code"]);
+  await seeFiles(page, ["claude-code"]);
   await choose(page, "File of the folder", "claude-code/3.json");
   await see(page.locator(".cm-content"), '"id": "3"');
   await press(page, "Remove claude-code");
@@ -140,11 +140,7 @@ visit("the plans of GSD, spec-kit and Kiro are found in a dropped project", asyn
     await dropFolder(page, sharedPath(`plans/samples/${project}`));
     await see(page, summary);
   }
-  assert.deepEqual(await fileTabs(page), [
-    ".planning",
-    "001-cli-tool/tasks.md",
-    "notification-channels/tasks.md",
-  ]);
+  await seeFiles(page, [".planning", "001-cli-tool/tasks.md", "notification-channels/tasks.md"]);
 });
 
 visit("GSD's plans are one list even without their folder", async (page) => {

@@ -1,7 +1,11 @@
 // What a user does on the page.
 
+import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import type { Locator, Page } from "playwright-core";
+import { PATIENCE_MILLIS } from "./programs";
 
 export function press(page: Page | Locator, name: string | RegExp): Promise<void> {
   return page.getByRole("button", { name, exact: true }).first().click();
@@ -90,6 +94,13 @@ export async function anotherTab(page: Page, address = page.url()): Promise<Page
 
 export function fileTabs(page: Page): Promise<string[]> {
   return page.locator(".file > button:first-child").allInnerTexts();
+}
+
+/** Waits until these are the files. They change only when the engine has read what was added. */
+export async function seeFiles(page: Page, names: string[]): Promise<void> {
+  const deadline = Date.now() + PATIENCE_MILLIS;
+  while (!isDeepStrictEqual(await fileTabs(page), names) && Date.now() < deadline) await sleep(20);
+  assert.deepEqual(await fileTabs(page), names);
 }
 
 export function valueOf(page: Page, setting: string): Promise<string> {
