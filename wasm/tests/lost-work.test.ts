@@ -259,6 +259,7 @@ visit("the editor's undo brings back the setup and the race with the text", asyn
     await (replacement ? page.keyboard.insertText(replacement) : page.keyboard.press("Delete"));
     await page.locator("option[value=small-team]").waitFor({ state: "detached" });
     await page.keyboard.press("ControlOrMeta+z");
+    await page.locator("option[value=small-team]").waitFor({ state: "attached" });
     await see(page, "exclusive-claim is violated");
     assert.equal(await valueOf(page, "Scenario"), "small-team");
     assert.equal(await valueOf(page, "Faults"), "crash");
