@@ -100,6 +100,8 @@ pub struct GateIndex {
     entering: Table<StateId, Vec<GateId>>,
     on_every_move: Vec<GateId>,
     leaving_phase: Table<PhaseId, Vec<GateId>>,
+    /// Whether any gate is in one of the last two.
+    ignores_states: bool,
 }
 
 impl GateIndex {
@@ -114,6 +116,7 @@ impl GateIndex {
             entering: machine.states.map(|_| Vec::new()),
             on_every_move: Vec::new(),
             leaving_phase: machine.phases.map(|_| Vec::new()),
+            ignores_states: false,
         };
         for (id, gate) in machine.gates.entries().filter(|(_, gate)| test(gate)) {
             match &gate.trigger {
@@ -129,6 +132,8 @@ impl GateIndex {
                 Trigger::LeavingPhase(phase) => index.leaving_phase[*phase].push(id),
             }
         }
+        index.ignores_states =
+            !index.on_every_move.is_empty() || index.leaving_phase.iter().any(|it| !it.is_empty());
         index
     }
 
@@ -167,6 +172,13 @@ impl GateIndex {
     ) -> impl Iterator<Item = GateId> + 'a {
         self.candidates(transition)
             .filter(move |&id| machine.gates[id].trigger.covers(transition))
+    }
+
+    /// False if no gate can apply to a transition between these states, whatever the task.
+    #[inline(always)]
+    pub fn may_apply(&self, from: StateId, to: StateId) -> bool {
+        let has_any = |gates: Option<&Vec<GateId>>| gates.is_some_and(|it| !it.is_empty());
+        self.ignores_states || has_any(self.leaving.get(from)) || has_any(self.entering.get(to))
     }
 
     /// On the server a task can have a state or a phase from another worker's overlay, which has

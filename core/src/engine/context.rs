@@ -19,7 +19,16 @@ pub struct Turn<'a, O> {
     pub mover: Subject,
 }
 
-impl<O: Observer> Turn<'_, O> {
+impl<'a, O: Observer> Turn<'a, O> {
+    pub fn new(setup: &'a Setup, world: &'a mut World, observer: &'a mut O) -> Self {
+        Self {
+            setup,
+            world,
+            observer,
+            mover: Subject::default(),
+        }
+    }
+
     pub fn view(&self) -> View<'_> {
         View {
             setup: self.setup,

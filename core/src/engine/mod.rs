@@ -119,16 +119,38 @@ pub fn step(
     observer: &mut impl Observer,
 ) {
     debug_assert!(pick < picks(setup, world, actor));
-    let timed = !setup.actions.timed.is_empty();
-    let were_running = timed.then(|| guards::running(setup, world));
-    let turn = &mut Turn {
-        setup,
-        world,
-        observer,
-        mover: Subject::default(),
-    };
     match actor {
-        Actor::Slot(slot) => agent::act(turn, slot, pick),
+        Actor::Slot(slot) => step_of_slot(setup, world, slot, pick, observer),
+        _ => step_of_other(setup, world, actor, pick, observer),
+    }
+}
+
+/// Nearly every step is one of these, so the code for the others is kept out of its way.
+#[inline(never)]
+fn step_of_slot(
+    setup: &Setup,
+    world: &mut World,
+    slot: SlotId,
+    pick: Pick,
+    observer: &mut impl Observer,
+) {
+    let turn = &mut Turn::new(setup, world, observer);
+    let were_running = running_guards(turn);
+    agent::act(turn, slot, pick);
+    end_step(turn, were_running);
+}
+
+#[inline(never)]
+fn step_of_other(
+    setup: &Setup,
+    world: &mut World,
+    actor: Actor,
+    pick: Pick,
+    observer: &mut impl Observer,
+) {
+    let turn = &mut Turn::new(setup, world, observer);
+    let were_running = running_guards(turn);
+    match actor {
         Actor::Expiry(timer) => timers::expire(turn, timer),
         Actor::Resume(agent) => turn.world.set_health(agent, Health::Up),
         Actor::Stray(slot) => agent::strays::make(turn, slot, pick),
@@ -136,11 +158,23 @@ pub fn step(
         Actor::Outcome(task) => actions::outcomes::happen(turn, task, pick),
         fault => agent::faults::strike(turn, fault, pick),
     }
+    end_step(turn, were_running);
+}
+
+/// Gives nothing if no action says `for`.
+#[inline(always)]
+fn running_guards(turn: &Turn<impl Observer>) -> Option<Vec<Timer>> {
+    (!turn.setup.actions.timed.is_empty()).then(|| guards::running(turn.setup, turn.world))
+}
+
+#[inline(always)]
+fn end_step(turn: &mut Turn<impl Observer>, were_running: Option<Vec<Timer>>) {
     if let Some(were_running) = were_running {
         timers::start_guards(turn, &were_running);
     }
-    if std::mem::take(&mut world.index.has_changed) && setup.has_conditions() {
-        properties::conditions::check(View { setup, world }, observer);
+    if std::mem::take(&mut turn.world.index.has_changed) && turn.setup.has_conditions() {
+        let (setup, world) = (turn.setup, &*turn.world);
+        properties::conditions::check(View { setup, world }, turn.observer);
     }
 }
 

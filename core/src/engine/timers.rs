@@ -173,7 +173,7 @@ impl Timer {
 }
 
 /// The timeouts that must all have passed before the actor takes its next step.
-#[inline]
+#[inline(always)]
 pub fn timeouts<'a>(
     setup: &'a Setup,
     world: &'a World,

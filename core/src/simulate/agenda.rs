@@ -47,12 +47,14 @@ impl Agenda {
         (timers, now): (&Timers, Time),
         random: &mut Random,
     ) {
-        self.decisions
-            .retain(|&(action, task), _| guards::is_true(setup, world, action, task));
+        if !self.decisions.is_empty() {
+            (self.decisions)
+                .retain(|&(action, task), _| guards::is_true(setup, world, action, task));
+        }
         std::mem::swap(&mut self.planned, &mut self.earlier);
-        for actor in engine::due_actors(setup, world) {
+        engine::due_actors(setup, world).for_each(|actor| {
             let (length, state) = match actor {
-                Actor::Job(_) if !timers.have_passed(setup, world, actor, now) => continue,
+                Actor::Job(_) if !timers.have_passed(setup, world, actor, now) => return,
                 Actor::Job(job) if self.is_wanted(setup, world, job, random) => {
                     (job.length(setup, world), None)
                 }
@@ -60,7 +62,7 @@ impl Agenda {
                     let state = world.tasks[task].record.state;
                     (setup.time_until_outcome(state), Some(state))
                 }
-                _ => continue,
+                _ => return,
             };
             let place = self.earlier.binary_search_by_key(&actor, |it| it.actor);
             let kept = place.ok().map(|at| self.earlier[at]);
@@ -71,7 +73,7 @@ impl Agenda {
                 state,
             };
             self.planned.push(kept.unwrap_or_else(fresh));
-        }
+        });
         self.earlier.clear();
         let soonest = self.planned.iter().min_by_key(|entry| entry.due);
         self.next = soonest.map(|entry| (entry.due, entry.actor));

@@ -19,10 +19,10 @@ use crate::table::Table;
 #[derive(Clone)]
 pub struct BlockedSlots {
     /// Polling for work that their whole group sees alike, so that one question wakes them all.
+    /// It has no rows if agents get work or messages of their own.
     idle: Table<GroupId, Vec<Waiter>>,
     /// Each of these has a condition of its own.
     blocked: Vec<(Waiter, WaitCondition)>,
-    groups_see_alike: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -38,7 +38,8 @@ pub struct Waker<'a> {
     pub setup: &'a Setup,
     pub world: &'a World,
     pub now: Time,
-    pub timers: &'a Timers,
+    /// Absent if the scenario has none.
+    pub timers: Option<&'a Timers>,
     pub queue: &'a mut EventQueue,
     pub random: &'a mut Random,
     pub meter: &'a mut Meter,
@@ -46,10 +47,11 @@ pub struct Waker<'a> {
 
 impl BlockedSlots {
     pub fn new(setup: &Setup) -> Self {
+        let see_alike = !setup.teamwork.assigns && !setup.scenario.protocol.wake.by_messages;
+        let groups = setup.team.groups.iter().filter(|_| see_alike);
         Self {
-            idle: setup.team.groups.map(|_| Vec::new()),
+            idle: groups.map(|_| Vec::new()).collect(),
             blocked: Vec::new(),
-            groups_see_alike: !setup.teamwork.assigns && !setup.scenario.protocol.wake.by_messages,
         }
     }
 
@@ -67,7 +69,7 @@ impl BlockedSlots {
         };
         match (world.health[owner.agent], activity) {
             (Health::Crashed, _) => {}
-            (Health::Up, Activity::Looking) if self.groups_see_alike => {
+            (Health::Up, Activity::Looking) if !self.idle.is_empty() => {
                 self.idle[owner.group].push(waiter)
             }
             (health, _) => {
@@ -78,6 +80,10 @@ impl BlockedSlots {
                 self.blocked.push((Waiter { delayed, ..waiter }, condition));
             }
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.blocked.is_empty() && self.idle.iter().all(Vec::is_empty)
     }
 
     pub fn slots(&self) -> impl Iterator<Item = SlotId> {
@@ -97,16 +103,15 @@ impl BlockedSlots {
     /// Puts those who can go on back on the queue.
     pub fn wake(&mut self, waker: &mut Waker) {
         let Waker { setup, world, .. } = *waker;
-        for group in self.idle.ids() {
-            if !self.idle[group].is_empty() && world.has_offers(setup, group) {
-                self.idle[group]
-                    .drain(..)
-                    .for_each(|waiter| waker.wake(waiter, true));
+        for (group, idle) in self.idle.ids().zip(self.idle.iter_mut()) {
+            if !idle.is_empty() && world.has_offers(setup, group) {
+                idle.drain(..).for_each(|waiter| waker.wake(waiter, true));
             }
         }
-        self.blocked.retain_mut(|(waiter, condition)| {
-            !(condition.is_met(setup, world, waiter.slot) && waker.try_to_wake(*waiter, condition))
-        });
+        let wakes = |(waiter, condition): &mut (Waiter, WaitCondition)| {
+            condition.is_met(setup, world, waiter.slot) && waker.try_to_wake(*waiter, condition)
+        };
+        self.blocked.extract_if(.., wakes).for_each(drop);
     }
 
     /// An agent that gets a message does not wait for its next poll.
@@ -140,6 +145,7 @@ impl Waiter {
 
 impl Waker<'_> {
     /// Wakes the slot if it can go on. If not, notes what it is waiting for now.
+    #[inline(never)]
     fn try_to_wake(&mut self, waiter: Waiter, condition: &mut WaitCondition) -> bool {
         let (setup, world, slot) = (self.setup, self.world, waiter.slot);
         let can_go_on =
@@ -157,7 +163,9 @@ impl Waker<'_> {
 
     #[inline(never)]
     fn has_waited_for_timers(&self, slot: SlotId) -> bool {
-        (self.timers).have_passed(self.setup, self.world, Actor::Slot(slot), self.now)
+        let have_passed =
+            |it: &Timers| it.have_passed(self.setup, self.world, Actor::Slot(slot), self.now);
+        self.timers.is_none_or(have_passed)
     }
 
     fn wake(&mut self, waiter: Waiter, polls: bool) {

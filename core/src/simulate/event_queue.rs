@@ -9,72 +9,89 @@ use crate::table::Id;
 /// Milliseconds since the run began.
 pub type Time = u64;
 
-/// Each entry is one integer, to be compared in one go: the time, then a ticket that serves ties
-/// in their order of arrival, then the slot.
 #[derive(Clone, Default)]
 pub struct EventQueue {
-    entries: BinaryHeap<Reverse<u128>>,
+    /// The soonest entry. It is kept out of the heap, since a slot often takes several turns in a row.
+    first: Option<Entry>,
+    rest: BinaryHeap<Reverse<Entry>>,
     ticket: u32,
 }
 
+/// One integer, to be compared in one go: the time, then a ticket that serves ties in their order
+/// of arrival, then the slot.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry(u128);
+
 impl EventQueue {
     pub fn clear(&mut self) {
-        self.entries.clear();
-        self.ticket = 0;
+        self.rest.clear();
+        (self.first, self.ticket) = (None, 0);
     }
 
+    #[inline(always)]
     pub fn next(&self) -> Option<(Time, SlotId)> {
-        self.entries.peek().copied().map(parts)
+        self.first.map(Entry::parts)
     }
 
     pub fn add(&mut self, time: Time, slot: SlotId) {
         let entry = self.entry(time, slot);
-        self.entries.push(entry);
-    }
-
-    /// Cheaper than removing the next entry and adding another.
-    #[inline]
-    pub fn replace_next(&mut self, time: Time, slot: SlotId) {
-        let entry = self.entry(time, slot);
-        if let Some(mut next) = self.entries.peek_mut() {
-            *next = entry;
+        match self.first {
+            Some(first) => {
+                self.first = Some(first.min(entry));
+                self.rest.push(Reverse(first.max(entry)));
+            }
+            None => self.first = Some(entry),
         }
     }
 
+    /// Cheaper than removing the next entry and adding another.
+    #[inline(always)]
+    pub fn replace_next(&mut self, time: Time, slot: SlotId) {
+        let entry = self.entry(time, slot);
+        self.first = Some(match self.rest.peek_mut() {
+            Some(mut second) if second.0 < entry => std::mem::replace(&mut second.0, entry),
+            _ => entry,
+        });
+    }
+
     pub fn remove_next(&mut self) {
-        self.entries.pop();
+        self.first = self.rest.pop().map(|Reverse(entry)| entry);
     }
 
     pub fn remove(&mut self, slot: SlotId) {
-        self.entries.retain(|&entry| parts(entry).1 != slot);
+        self.remove_if(|(_, it)| it == slot);
     }
 
     /// Takes the slot off the queue if it is due after `time`, and says whether it was.
     pub fn remove_if_after(&mut self, slot: SlotId, time: Time) -> bool {
-        let before = self.entries.len();
-        self.entries
-            .retain(|&entry| parts(entry).1 != slot || parts(entry).0 <= time);
-        self.entries.len() < before
+        self.remove_if(|(due, it)| it == slot && due > time)
     }
 
     /// Empties the queue, soonest first.
-    pub fn take_all(&mut self) -> impl Iterator<Item = (Time, SlotId)> + use<> {
-        std::mem::take(&mut self.entries)
-            .into_sorted_vec()
-            .into_iter()
-            .rev()
-            .map(parts)
+    pub fn take_all(&mut self) -> impl Iterator<Item = (Time, SlotId)> {
+        std::iter::from_fn(|| self.next().inspect(|_| self.remove_next()))
     }
 
-    fn entry(&mut self, time: Time, slot: SlotId) -> Reverse<u128> {
+    fn remove_if(&mut self, test: impl Fn((Time, SlotId)) -> bool) -> bool {
+        let before = self.rest.len();
+        self.rest.retain(|entry| !test(entry.0.parts()));
+        let is_first = self.next().is_some_and(test);
+        if is_first {
+            self.remove_next();
+        }
+        is_first || self.rest.len() < before
+    }
+
+    #[inline(always)]
+    fn entry(&mut self, time: Time, slot: SlotId) -> Entry {
         self.ticket = self.ticket.wrapping_add(1);
-        Reverse(u128::from(time) << 64 | u128::from(self.ticket) << 32 | slot.index() as u128)
+        Entry(u128::from(time) << 64 | u128::from(self.ticket) << 32 | slot.index() as u128)
     }
 }
 
-fn parts(Reverse(entry): Reverse<u128>) -> (Time, SlotId) {
-    (
-        (entry >> 64) as Time,
-        SlotId::from_index(entry as u32 as usize),
-    )
+impl Entry {
+    fn parts(self) -> (Time, SlotId) {
+        let slot = SlotId::from_index(self.0 as u32 as usize);
+        ((self.0 >> 64) as Time, slot)
+    }
 }

@@ -99,6 +99,7 @@ impl Merges {
     }
 
     /// Merges the slot's files, or says when it can try again.
+    #[inline(never)]
     pub fn end(&mut self, slot: SlotId, context: &mut Context) -> Option<Time> {
         let edit = self.edits[slot]?;
         let agent = context.setup.team.slots[slot].agent;

@@ -33,6 +33,7 @@ impl Races {
     }
 
     /// Decides whether to hold a slot instead of letting it take this step.
+    #[inline(always)]
     pub fn holds(
         &mut self,
         setup: &Setup,
@@ -45,6 +46,7 @@ impl Races {
         is_due && self.hold.is_none() && self.try_to_hold(setup, world, slot, random)
     }
 
+    #[inline(never)]
     fn try_to_hold(
         &mut self,
         setup: &Setup,

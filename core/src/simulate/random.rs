@@ -41,10 +41,13 @@ impl Random {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn millis(&mut self, range: DurationRange) -> u64 {
-        let spread = range.longest.millis - range.shortest.millis;
-        range.shortest.millis + self.below(if self.takes_shortest { 1 } else { spread + 1 })
+        let (shortest, longest) = (range.shortest.millis, range.longest.millis);
+        if shortest >= longest || self.takes_shortest {
+            return shortest;
+        }
+        shortest + self.below(longest - shortest + 1)
     }
 
     /// Stands in for the sum of `root * root` draws, with the same mean and variance, at the cost

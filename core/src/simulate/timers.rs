@@ -80,6 +80,7 @@ impl Timers {
     }
 
     /// Whether all the timeouts that the actor's next step waits for have passed.
+    #[inline(always)]
     pub fn have_passed(&self, setup: &Setup, world: &World, actor: Actor, now: Time) -> bool {
         engine::timeouts(setup, world, actor).all(|timeout| {
             let started = self.started.get(&timeout.timer).copied().unwrap_or(0);

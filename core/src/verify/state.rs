@@ -28,6 +28,7 @@ impl State {
     }
 
     /// Like `clone_from`, for a state whose world differs only in the rows that either has touched.
+    #[inline]
     pub fn restore(&mut self, source: &Self) {
         self.world.restore(&source.world);
         if !(self.ages.timers.is_empty() && source.ages.timers.is_empty()) {

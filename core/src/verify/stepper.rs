@@ -66,6 +66,7 @@ impl<'a> Stepper<'a> {
     }
 
     /// Makes `next` equal to `source` again. They may differ only in the rows that either has touched.
+    #[inline]
     pub fn reset(&mut self, source: &State, next: &mut State) {
         next.restore(source);
         self.steps_taken = 0;
@@ -75,6 +76,7 @@ impl<'a> Stepper<'a> {
     }
 
     /// Takes the step in `next`, which was last reset to `source`.
+    #[inline]
     pub fn take(&mut self, source: &State, next: &mut State, step: &Step) {
         let (setup, findings) = (self.space.setup, &mut self.findings);
         let mut before = source;

@@ -124,13 +124,7 @@ impl Job {
     /// Tries a run on a copy of the world. One that waits is seen by others, and is not tried.
     fn undoes_itself(self, view: View) -> bool {
         let mut copy = view.world.clone();
-        let turn = &mut Turn {
-            setup: view.setup,
-            world: &mut copy,
-            observer: &mut Vec::new(),
-            mover: Subject::default(),
-        };
-        step(turn, self);
+        step(&mut Turn::new(view.setup, &mut copy, &mut Vec::new()), self);
         copy.index.has_changed = view.world.index.has_changed;
         // To compare a variable with what it was is to read it.
         for (was, is) in view.world.tasks.iter().zip(copy.tasks.iter()) {
@@ -168,25 +162,32 @@ impl Job {
 
 /// The jobs and the outcomes that can take a step and have something to do, timeouts aside, in
 /// their order. It looks only at the tasks that the index has not ruled out.
-pub fn due_actors(setup: &Setup, world: &World) -> Vec<Actor> {
+pub fn due_actors<'a>(setup: &'a Setup, world: &'a World) -> impl Iterator<Item = Actor> + use<'a> {
     let view = View { setup, world };
+    let jobs = due_jobs(view).into_iter().map(Actor::Job);
+    jobs.chain(outcomes::awaiting(view).map(Actor::Outcome))
+}
+
+fn due_jobs(view: View) -> Vec<Job> {
+    let View { setup, world } = view;
     let mut jobs = under_way(view);
     for &action in &setup.actions.steps {
         guards::candidates(view, action)
             .for_each(|task| jobs.extend(Job::for_each_agent(setup, action, task)));
     }
+    if jobs.is_empty() {
+        return jobs;
+    }
     jobs.sort_unstable();
     jobs.dedup();
     jobs.retain(|&job| can_step(view, job) && !job.is_idle(setup, world));
-    let mut actors: Vec<_> = jobs.into_iter().map(Actor::Job).collect();
-    outcomes::awaiting(view).for_each(|task| actors.push(Actor::Outcome(task)));
-    actors
+    jobs
 }
 
 /// The same, without the `may` actions that have yet to begin.
 pub fn reliable_actors(setup: &Setup, world: &World) -> Vec<Actor> {
     let mut actors = if setup.actions.has_actors() {
-        due_actors(setup, world)
+        due_actors(setup, world).collect()
     } else {
         Vec::new()
     };

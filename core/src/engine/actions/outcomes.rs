@@ -12,7 +12,15 @@ use crate::model::Kind;
 pub fn awaiting<'a>(view: View<'a>) -> impl Iterator<Item = TaskId> + use<'a> {
     let sets = view.setup.actions.awaiting_outcome.into_iter();
     let tasks = sets.flat_map(move |id| view.world.index.passing[id].members());
-    tasks.filter(move |&task| open(view, task).next().is_some())
+    tasks.filter(move |&task| has_open(view, task))
+}
+
+fn has_open(view: View, task: TaskId) -> bool {
+    let is_sure = view.setup.states[view.record(task).state].has_sure_outcome
+        && !view.is_held_back(task)
+        && !view.has_open_children(task);
+    debug_assert!(!is_sure || open(view, task).next().is_some());
+    is_sure || open(view, task).next().is_some()
 }
 
 /// The outcomes that the strict rules would let an agent take.
@@ -22,15 +30,14 @@ pub fn open<'a>(view: View<'a>, task: TaskId) -> impl Iterator<Item = StateId> +
         states[record.state].kind != Kind::Active && !record.is_absent && !view.is_held_back(task);
     let is_open = move |&to: &StateId| {
         let may_start = view.offers_parents() && states[to].kind != Kind::Done;
-        let subject = Subject::of(task, None);
+        let (gates, subject) = (&view.setup.gates, Subject::of(task, None));
         is_due
             && (!view.has_open_children(task) || may_start)
             && (to == record.state || offers::has_room(view, to))
-            && view
-                .setup
-                .gates
-                .barring_now(view, subject, (to, false), EvidenceSet::default())
-                .is_none()
+            && (!gates.may_bar(record.state, to)
+                || gates
+                    .barring_now(view, subject, (to, false), EvidenceSet::default())
+                    .is_none())
     };
     states[record.state]
         .outcomes()

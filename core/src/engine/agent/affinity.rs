@@ -5,7 +5,13 @@ use crate::engine::{AgentId, Health, Observer};
 use crate::engine::{Turn, View};
 
 /// Whether no other agent of the same role keeps the affinity group that the task belongs to.
+#[inline(always)]
 pub fn admits(view: View, agent: AgentId, task: TaskId) -> bool {
+    view.setup.teamwork.extras(task).affinities.is_empty() || has_no_other_keeper(view, agent, task)
+}
+
+#[inline(never)]
+fn has_no_other_keeper(view: View, agent: AgentId, task: TaskId) -> bool {
     let affinities = view.setup.teamwork.extras(task).affinities.iter();
     let mut keepers = affinities.filter(|(role, _)| *role == view.setup.team.agents[agent].role);
     // A lease is what tells the others that an agent is gone.

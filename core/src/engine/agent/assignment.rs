@@ -10,48 +10,52 @@ use crate::model::Delivery;
 
 /// Whether an agent of the role could be given any more. A lead cannot see that one is down.
 pub fn has_room_in(view: View, role: RoleId) -> bool {
-    view.world.index.with_room[role] > 0
-}
-
-fn spare_slots(view: View, agent: AgentId) -> usize {
-    (view.setup.claims_max[agent] as usize).saturating_sub(view.world.index.due[agent].len())
+    view.world.index.with_room[role].len() > 0
 }
 
 /// The agents of a role to whom the slot could assign its task.
+#[inline(always)]
 pub fn assignees<'a>(
     view: View<'a>,
     id: SlotId,
     slot: &Slot,
     role: RoleId,
 ) -> impl Iterator<Item = AgentId> + use<'a> {
-    let task = slot.task;
-    let own = &view.setup.team.agents[view.setup.team.slots[id].agent];
+    let (View { setup, world }, task) = (view, slot.task);
     // Where the store keeps no owner, the message is the only sign that a task has gone out.
-    let has_gone_out = !slot.holds
-        && !view.setup.program.assign_writes()
-        && view.world.tasks[task].message.to.is_some();
-    let has_room = move |&agent: &AgentId| {
-        let on_the_way = own
-            .slots()
-            .filter(|&other| other != id && view.world.slots[other].assignee == Some(agent));
-        let spare = spare_slots(view, agent);
-        spare > 0 && spare > on_the_way.count()
+    let has_gone_out =
+        !slot.holds && world.tasks[task].message.to.is_some() && !setup.program.assign_writes();
+    let assigner = &setup.team.agents[setup.team.slots[id].agent];
+    let mut others = assigner.slots().filter(move |&other| other != id);
+    // Usually the index's word that an agent has room is enough.
+    let is_plain =
+        setup.any_agent_will_do && others.all(|other| world.slots[other].assignee.is_none());
+    let with_room = world.index.with_room[role].members();
+    with_room
+        .filter(move |&agent| !has_gone_out && (is_plain || can_be_given(view, id, agent, task)))
+}
+
+#[inline(never)]
+pub fn has_assignee(view: View, id: SlotId, role: RoleId) -> bool {
+    assignees(view, id, &view.world.slots[id], role)
+        .next()
+        .is_some()
+}
+
+#[inline(never)]
+fn can_be_given(view: View, by: SlotId, agent: AgentId, task: TaskId) -> bool {
+    let View { setup, world } = view;
+    let assigner = &setup.team.agents[setup.team.slots[by].agent];
+    let others = assigner.slots().filter(|&other| other != by);
+    let on_the_way = others.filter(|&other| world.slots[other].assignee == Some(agent));
+    let group = &setup.team.groups[setup.team.agents[agent].group];
+    let is_able = match setup.teamwork.duties[group.role].works {
+        true => group.can_do(task),
+        false => group.reaches_store,
     };
-    let works = view.setup.teamwork.duties[role].works;
-    let is_able = move |&agent: &AgentId| {
-        let group = &view.setup.team.groups[view.setup.team.agents[agent].group];
-        if works {
-            group.can_do(task)
-        } else {
-            group.reaches_store
-        }
-    };
-    let members = match has_gone_out || !has_room_in(view, role) {
-        true => &[],
-        false => view.setup.team.members[role].as_slice(),
-    };
-    let able = members.iter().copied().filter(has_room).filter(is_able);
-    able.filter(move |&agent| affinity::admits(view, agent, task))
+    world.index.due[agent].len() + on_the_way.count() < setup.claims_max[agent] as usize
+        && is_able
+        && affinity::admits(view, agent, task)
 }
 
 /// The rules' verdict. A task also counts as taken if its affinity group has gone to another agent
@@ -73,22 +77,20 @@ pub fn assignments<'a>(view: View<'a>, agent: AgentId) -> impl Iterator<Item = T
         .filter(move |&task| is_assignment(view, agent, task))
 }
 
+#[inline(always)]
 pub fn has_assignments(view: View, agent: AgentId) -> bool {
-    view.setup.teamwork.assigns && assignments(view, agent).next().is_some()
+    let due = view.world.index.due.get(agent);
+    due.is_some_and(|due| !due.is_empty()) && assignments(view, agent).next().is_some()
 }
 
+#[inline(always)]
 pub fn is_assignment(view: View, agent: AgentId, task: TaskId) -> bool {
-    let (team, polls) = (
-        &view.setup.team,
-        view.setup.scenario.protocol.wake.by_polling,
-    );
-    let is_listed = polls && view.record(task).owner == Some(agent);
-    view.setup.teamwork.duties[team.agents[agent].role].is_assigned
-        && (is_listed || view.world.tasks[task].message == Message::unread(agent))
-        && view
-            .world
-            .slots_on(task)
-            .all(|slot| team.slots[slot].agent != agent)
+    let View { setup, world } = view;
+    let is_listed =
+        || setup.scenario.protocol.wake.by_polling && view.record(task).owner == Some(agent);
+    (world.slots_on(task)).all(|slot| setup.team.slots[slot].agent != agent)
+        && (is_listed() || world.tasks[task].message == Message::unread(agent))
+        && setup.teamwork.duties[setup.team.agents[agent].role].is_assigned
 }
 
 pub fn read_assignment(turn: &mut Turn<impl Observer>, id: SlotId) {

@@ -153,12 +153,15 @@ fn each_open_choice(
     Continue(())
 }
 
+#[inline(always)]
 fn is_barred(view: View, id: SlotId, slot: &Slot, choice: Choice) -> bool {
+    let is_ungated = |to| view.setup.gates.is_ungated(view, slot.task, to);
+    !choice.target.is_none_or(is_ungated) && fails_a_gate(view, id, slot, choice)
+}
+
+#[inline(never)]
+fn fails_a_gate(view: View, id: SlotId, slot: &Slot, choice: Choice) -> bool {
     let gates = &view.setup.gates;
-    let is_ungated = |to| gates.is_ungated(view, slot.task, to);
-    if choice.target.is_none_or(is_ungated) {
-        return false;
-    }
     // An agent that leaves out its evidence does not notice, and asks as if it had given it.
     let diligent = Slot {
         omits_evidence: false,
@@ -234,10 +237,9 @@ pub fn way_to_release(view: View, id: SlotId, slot: &Slot) -> Option<Choice> {
 }
 
 /// Whether the slot's agent does the work on a task that it holds in this state.
-#[inline]
+#[inline(always)]
 pub fn works_in(view: View, id: SlotId, state: StateId) -> bool {
-    let role = view.setup.team.slots[id].role;
-    view.machine().states[state].may_be_held_by(role) && view.setup.teamwork.duties[role].works
+    view.setup.works_in(view.setup.team.slots[id].role, state)
 }
 
 #[inline(always)]

@@ -78,8 +78,8 @@ pub fn is_awake(view: View, agent: AgentId) -> bool {
 /// A step of a slot that polls renews its lease.
 #[inline(always)]
 pub fn show_life(turn: &mut Turn<impl Observer>, id: SlotId) {
-    if turn.world.slots[id].activity.polls()
-        && let Some(lease) = Timer::kept_by(turn.setup, turn.world, id)
+    if let Some(lease) = Timer::kept_by(turn.setup, turn.world, id)
+        && turn.world.slots[id].activity.polls()
     {
         timers::start(turn, lease);
     }
@@ -147,40 +147,28 @@ pub fn choose(turn: &mut Turn<impl Observer>, id: SlotId) {
 
 #[inline(always)]
 pub fn follow(turn: &mut Turn<impl Observer>, id: SlotId, choice: Option<Choice>) {
-    let slot = turn.world.slots[id];
-    turn.world.slots[id] = match choice {
-        None if slot.holds => Slot {
-            activity: Activity::Waiting,
-            ..slot
-        },
-        None => return let_go(turn, id),
-        Some(Choice { target: None, .. }) => Slot {
-            activity: Activity::Attaching,
-            ..slot
-        },
+    match choice {
+        None if turn.world.slots[id].holds => turn.world.slots[id].activity = Activity::Waiting,
+        None => let_go(turn, id),
+        Some(Choice { target: None, .. }) => turn.world.slots[id].activity = Activity::Attaching,
         Some(Choice {
             target: Some(target),
             assignee,
             rules_pick,
         }) => {
+            let evidence = choices::evidence_to_send(turn.view(), id, &turn.world.slots[id]);
+            let slot = &mut turn.world.slots[id];
             let operation = match (assignee, slot.holds) {
                 (Some(_), _) => Operation::Assign,
                 (None, true) => Operation::Update,
                 (None, false) => Operation::Claim,
             };
-            Slot {
-                activity: Activity::Operating(operation, 0),
-                evidence: choices::evidence_to_send(turn.view(), id, &slot),
-                target,
-                assignee,
-                rules_pick,
-                // A refusal would tell it what is missing.
-                lacks_prompts: false,
-                omits_evidence: false,
-                ..slot
-            }
+            (slot.activity, slot.evidence) = (Activity::Operating(operation, 0), evidence);
+            (slot.target, slot.assignee, slot.rules_pick) = (target, assignee, rules_pick);
+            // A refusal would tell it what is missing.
+            (slot.lacks_prompts, slot.omits_evidence) = (false, false);
         }
-    };
+    }
 }
 
 fn stop_waiting(turn: &mut Turn<impl Observer>, id: SlotId) {
@@ -215,6 +203,7 @@ fn give_evidence(turn: &mut Turn<impl Observer>, id: SlotId) {
 }
 
 /// From now on the agent believes that it holds its task.
+#[inline(always)]
 pub fn take(turn: &mut Turn<impl Observer>, id: SlotId) {
     let task = turn.world.slots[id].task;
     turn.world.slots[id].holds = true;

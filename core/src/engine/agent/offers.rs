@@ -4,10 +4,11 @@ use crate::compile::{StateId, TaskId};
 use crate::engine::View;
 use crate::engine::agent::{assignment, choices};
 use crate::engine::setup::routes::{PlanId, Queue};
+use crate::engine::setup::team::SlotOwner;
 use crate::engine::store;
 use crate::engine::store::rules::{Rules, Store};
 use crate::engine::world::Slot;
-use crate::engine::world::task_set::TaskSet;
+use crate::engine::world::id_set::IdSet;
 use crate::engine::{GroupId, Pick, Setup, SlotId, World};
 use crate::table::Id;
 
@@ -32,13 +33,15 @@ enum Source {
 }
 
 impl<'a> Offers<'a> {
+    #[inline(always)]
     pub fn new(setup: &'a Setup, world: &'a World, slot: SlotId) -> Self {
-        let (view, agent) = (View { setup, world }, setup.team.slots[slot].agent);
+        let view = View { setup, world };
+        let SlotOwner { agent, group, .. } = setup.team.slots[slot];
         let source = if assignment::has_assignments(view, agent) {
             Source::Assignments
         } else if !view.can_claim_more(agent) {
             Source::Nothing
-        } else if setup.filters_offers {
+        } else if setup.filters_offers[group] {
             Source::FilteredQueues
         } else {
             Source::Queues
@@ -46,7 +49,7 @@ impl<'a> Offers<'a> {
         Self { view, slot, source }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count(&self) -> Pick {
         match self.source {
             Source::Assignments => self.assigned().count() as Pick,
@@ -132,12 +135,11 @@ impl<'a> Offers<'a> {
     }
 
     fn filtered(&self) -> impl Iterator<Item = TaskId> {
-        let first_from = |start| {
-            let mut first: Option<TaskId> = None;
-            for task in self.queues().filter_map(|queue| queue.first_from(start)) {
-                first = Some(first.map_or(task, |first| first.min(task)));
-            }
-            first
+        let mut queues = self.queues();
+        let (first_queue, has_more) = (queues.next(), queues.next().is_some());
+        let first_from = move |start| match has_more {
+            false => first_queue?.first_from(start),
+            true => self.queues().filter_map(|it| it.first_from(start)).min(),
         };
         let tasks = std::iter::successors(first_from(0), move |task| first_from(task.index() + 1));
         tasks.filter(|&task| self.can_go_on_with(task))
@@ -145,13 +147,16 @@ impl<'a> Offers<'a> {
 
     fn can_go_on_with(&self, task: TaskId) -> bool {
         let record = self.view.record(task);
-        let slot = Slot::on_seeing(task, record);
-        self.in_other_slots().all(|other| other != task)
-            && (record.owner.is_some() || choices::nth(self.view, self.slot, &slot, 0).is_some())
+        let has_choice =
+            || choices::nth(self.view, self.slot, &Slot::on_seeing(task, record), 0).is_some();
+        let is_sure =
+            record.owner.is_some() || !self.view.setup.states[record.state].filters_offers;
+        (self.is_only_slot() || self.in_other_slots().all(|other| other != task))
+            && (is_sure || has_choice())
     }
 
     #[inline]
-    fn queues(&self) -> impl Iterator<Item = &'a TaskSet> + use<'a> {
+    fn queues(&self) -> impl Iterator<Item = &'a IdSet<TaskId>> + use<'a> {
         open_queues(self.view, self.view.setup.team.slots[self.slot].group)
     }
 
@@ -168,7 +173,7 @@ impl<'a> Offers<'a> {
     }
 
     #[inline]
-    fn count_in(&self, queue: &TaskSet) -> Pick {
+    fn count_in(&self, queue: &IdSet<TaskId>) -> Pick {
         if self.is_only_slot() {
             queue.len()
         } else {
@@ -176,7 +181,7 @@ impl<'a> Offers<'a> {
         }
     }
 
-    fn task_in(&self, queue: &TaskSet, pick: Pick) -> TaskId {
+    fn task_in(&self, queue: &IdSet<TaskId>, pick: Pick) -> TaskId {
         if self.is_only_slot() {
             queue.nth(pick)
         } else {
@@ -185,17 +190,17 @@ impl<'a> Offers<'a> {
     }
 
     /// The queue's tasks that the agent's other slots have.
-    fn skipped(&self, queue: &TaskSet) -> impl Iterator<Item = TaskId> {
+    fn skipped(&self, queue: &IdSet<TaskId>) -> impl Iterator<Item = TaskId> {
         self.in_other_slots().filter(|&task| queue.contains(task))
     }
 
     #[inline(never)]
-    fn count_skipped(&self, queue: &TaskSet) -> Pick {
+    fn count_skipped(&self, queue: &IdSet<TaskId>) -> Pick {
         self.skipped(queue).count() as Pick
     }
 
     #[inline(never)]
-    fn rank_past_skipped(&self, queue: &TaskSet, pick: Pick) -> Pick {
+    fn rank_past_skipped(&self, queue: &IdSet<TaskId>, pick: Pick) -> Pick {
         let mut skipped: Vec<_> = self.skipped(queue).collect();
         skipped.sort_unstable();
         let pass = |rank, task| rank + Pick::from(queue.rank(task) <= rank);
@@ -220,7 +225,7 @@ pub fn plan_on_offer(view: View, task: TaskId) -> Option<PlanId> {
     Some(setup.routes.find(class, record.state, holder, facts))
 }
 
-#[inline]
+#[inline(always)]
 pub fn has_room(view: View, state: StateId) -> bool {
     let limit = view
         .setup
@@ -229,12 +234,14 @@ pub fn has_room(view: View, state: StateId) -> bool {
     limit.is_none_or(|limit| view.occupancy(state) < limit)
 }
 
-/// A group's queues, without those that lead into a full state or to a full role.
-#[inline]
-fn open_queues<'a>(view: View<'a>, group: GroupId) -> impl Iterator<Item = &'a TaskSet> {
+/// A group's queues, without those that are empty, or lead into a full state or to a full role.
+#[inline(always)]
+fn open_queues<'a>(view: View<'a>, group: GroupId) -> impl Iterator<Item = &'a IdSet<TaskId>> {
     let queues = view.setup.routes.group_queues[group].iter();
-    let open = queues.filter(move |&&queue| is_open(view, &view.setup.routes.queues[queue]));
-    open.map(move |&queue| &view.world.index.queues[queue])
+    queues.filter_map(move |&queue| {
+        let tasks = &view.world.index.queues[queue];
+        (tasks.len() > 0 && is_open(view, &view.setup.routes.queues[queue])).then_some(tasks)
+    })
 }
 
 #[inline(always)]
@@ -255,8 +262,9 @@ impl World {
     }
 
     /// Whether an idle member of the group has any reason to look for work.
+    #[inline(always)]
     pub fn has_offers(&self, setup: &Setup, group: GroupId) -> bool {
         let view = View { setup, world: self };
-        !store::is_readable(view) || open_queues(view, group).any(|queue| queue.len() > 0)
+        !store::is_readable(view) || open_queues(view, group).next().is_some()
     }
 }

@@ -38,15 +38,17 @@ fn run(
     let (task, registers) = (turn.world.slots[id].task, turn.world.slots[id].registers);
     let unless = |condition: bool, abort| if condition { Ok(()) } else { Err(abort) };
     match instruction {
-        // The rules have nothing to say about a new task.
-        Instruction::Read(scope, wanted) if operation == Operation::Create => {
-            turn.world.slots[id].displaced = None;
-            read(turn, id, scope, wanted.without(Registers::REFUSED))?;
-        }
         Instruction::RequireUnchanged(Scope::Task) if operation == Operation::Create => {
             unless(turn.world.slots[id].displaced.is_none(), Abort::Changed)?;
         }
-        Instruction::Read(scope, wanted) => read(turn, id, scope, wanted)?,
+        Instruction::Read(scope, mut wanted) => {
+            if operation == Operation::Create {
+                turn.world.slots[id].displaced = None;
+                // The rules have nothing to say about a new task.
+                wanted = wanted.without(Registers::REFUSED);
+            }
+            read(turn, id, scope, wanted)?;
+        }
         Instruction::Check => check(turn, id)?,
         Instruction::RequireMine => unless(registers.has(Registers::MINE), Abort::NotMine)?,
         Instruction::RequireCurrent => {
@@ -66,12 +68,7 @@ fn run(
             turn.emit(Event::Truncated(scope));
         }
         Instruction::Write(Scope::Task) => write(turn, id, operation, Scope::Task),
-        Instruction::Write(Scope::All) => {
-            let copies = stale_records(turn.view(), id);
-            write_back(turn, copies, task, |turn| {
-                write(turn, id, operation, Scope::All)
-            });
-        }
+        Instruction::Write(Scope::All) => write_all(turn, id, operation),
         Instruction::Tell(audience) => messages::send(turn, id, audience),
         Instruction::Lock(scope) => {
             let holder = Holder::Agent(turn.setup.team.slots[id].agent);
@@ -142,6 +139,15 @@ fn check(turn: &mut Turn<impl Observer>, id: SlotId) -> Result<(), Abort> {
     })
 }
 
+#[inline(never)]
+fn write_all(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operation) {
+    let (copies, task) = (stale_records(turn.view(), id), turn.world.slots[id].task);
+    write_back(turn, copies, task, |turn| {
+        write(turn, id, operation, Scope::All)
+    });
+}
+
+#[inline(always)]
 fn write(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operation, scope: Scope) {
     set_half_written(turn, scope, turn.world.slots[id].task, false);
     if operation == Operation::Create {
@@ -227,6 +233,7 @@ fn forget_request(turn: &mut Turn<impl Observer>, id: SlotId) {
         (StateId::default(), None, 0, None);
 }
 
+#[inline(never)]
 fn refuse(
     turn: &mut Turn<impl Observer>,
     id: SlotId,

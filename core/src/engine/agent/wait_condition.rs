@@ -75,6 +75,7 @@ impl WaitCondition {
             .then_some(Self::Assignee(first, record))
     }
 
+    #[inline(always)]
     pub fn is_met(&self, setup: &Setup, world: &World, id: SlotId) -> bool {
         let (view, slot) = (View { setup, world }, &world.slots[id]);
         match *self {
@@ -83,7 +84,7 @@ impl WaitCondition {
             Self::Work(agent, group) => {
                 !store::is_readable(view)
                     || assignment::has_assignments(view, agent)
-                    || view.can_claim_more(agent) && world.has_offers(setup, group)
+                    || world.has_offers(setup, group) && view.can_claim_more(agent)
             }
             // A fault or a restart has made the agent forget the task that it was waiting with.
             _ if slot.activity == Activity::Looking => true,
@@ -95,7 +96,7 @@ impl WaitCondition {
             Self::Assignee(role, record) => {
                 view.record(slot.task) != record
                     || assignment::has_room_in(view, role)
-                        && assignment::assignees(view, id, slot, role).next().is_some()
+                        && assignment::has_assignee(view, id, role)
             }
             Self::Anything => true,
         }

@@ -64,6 +64,7 @@ pub fn work(turn: &mut Turn<impl Observer>, id: SlotId) {
     });
 }
 
+#[inline(always)]
 pub fn finish_work(turn: &mut Turn<impl Observer>, id: SlotId) {
     if turn.setup.teamwork.has_setup_steps {
         wrap_up(turn, id);

@@ -69,16 +69,8 @@ fn check_write(
     {
         violate(turn, Violation::SecondCompletion(task));
     }
-    let attempt = Attempt {
-        labels: setup.labels(task),
-        from: before.state,
-        to: after.state,
-        is_claim: after.is_claim_after(before),
-        evidence: after.evidence,
-    };
-    // Conditions are judged before the write.
-    if let Some(gate) = setup.gates.barring(machine, attempt, |_| true) {
-        violate(turn, Violation::PassedGate(task, gate));
+    if setup.gates.may_bar(before.state, after.state) {
+        check_evidence(turn, task, before, after);
     }
     if let Some(limit) = &machine.states[after.state].limit
         && enters
@@ -96,8 +88,27 @@ fn check_write(
 }
 
 #[inline(never)]
+fn check_evidence(turn: &mut Turn<impl Observer>, task: TaskId, before: Record, after: Record) {
+    let setup = turn.setup;
+    let attempt = Attempt {
+        labels: setup.labels(task),
+        from: before.state,
+        to: after.state,
+        is_claim: after.is_claim_after(before),
+        evidence: after.evidence,
+    };
+    // Conditions are judged before the write.
+    if let Some(gate) = setup.gates.barring(setup.machine(), attempt, |_| true) {
+        violate(turn, Violation::PassedGate(task, gate));
+    }
+}
+
+#[inline(never)]
 fn check_conditions(turn: &mut Turn<impl Observer>, task: TaskId, after: Record) {
     let (setup, before) = (turn.setup, turn.world.tasks[task].record);
+    if !setup.gates.may_bar(before.state, after.state) {
+        return;
+    }
     let attempt = Attempt {
         labels: setup.labels(task),
         from: before.state,
@@ -117,6 +128,7 @@ fn check_conditions(turn: &mut Turn<impl Observer>, task: TaskId, after: Record)
     }
 }
 
+#[inline(always)]
 fn check_claim(turn: &mut Turn<impl Observer>, task: TaskId, second: AgentId) {
     let world = &*turn.world;
     let holders = world.slots_on(task).filter(|&id| world.slots[id].holds);
@@ -133,6 +145,7 @@ fn check_claim(turn: &mut Turn<impl Observer>, task: TaskId, second: AgentId) {
     }
 }
 
+#[inline(always)]
 fn check_start(
     turn: &mut Turn<impl Observer>,
     task: TaskId,

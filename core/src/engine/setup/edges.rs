@@ -8,6 +8,8 @@ pub struct Edges {
     /// For each task, where its three lists start in `ends`, and where the last one stops.
     bounds: Vec<[u32; 4]>,
     ends: Vec<TaskId>,
+    /// Whether any task has children.
+    pub has_hierarchy: bool,
 }
 
 impl Edges {
@@ -20,7 +22,12 @@ impl Edges {
             })
         };
         let bounds = graph.tasks.iter().map(lay_out).collect();
-        Self { bounds, ends }
+        let has_hierarchy = graph.tasks.iter().any(|task| !task.children.is_empty());
+        Self {
+            bounds,
+            ends,
+            has_hierarchy,
+        }
     }
 
     pub fn dependents(&self, task: TaskId) -> &[TaskId] {
@@ -29,7 +36,11 @@ impl Edges {
 
     #[inline(always)]
     pub fn parents(&self, task: TaskId) -> &[TaskId] {
-        self.list(task, 1)
+        if self.has_hierarchy {
+            self.list(task, 1)
+        } else {
+            &[]
+        }
     }
 
     pub fn children(&self, task: TaskId) -> &[TaskId] {

@@ -6,6 +6,7 @@ mod counts;
 mod edges;
 pub mod program;
 pub mod routes;
+mod states;
 mod tasks;
 pub mod team;
 pub mod teamwork;
@@ -18,23 +19,26 @@ pub use self::tasks::TaskSetup;
 use self::actions::Actions;
 use self::capacity::{TooLarge, check_limits};
 use self::counts::Counts;
+use self::states::{StateSetup, set_up_states};
 use self::tasks::{classify, set_up_tasks};
 use self::variables::Variables;
 use crate::compile::Labels;
-use crate::compile::{Abstraction, Machine, OwnProperty, PropertyId, Scenario, StateId, TaskId};
+use crate::compile::{
+    Abstraction, Machine, OwnProperty, PropertyId, RoleId, Scenario, StateId, TaskId,
+};
 use crate::engine::Record;
 use crate::engine::setup::edges::Edges;
 use crate::engine::setup::program::{Instruction, Program};
 use crate::engine::setup::routes::{Routes, Search};
-use crate::engine::setup::team::{AgentId, Group, Team};
-use crate::engine::setup::teamwork::{NamedCell, Teamwork};
+use crate::engine::setup::team::{AgentId, Group, GroupId, Team};
+use crate::engine::setup::teamwork::Teamwork;
 use crate::engine::store::gates::Gates;
 use crate::engine::store::rules::{self, AnyRules, Rules};
 use crate::engine::world::evidence::EVIDENCE_MAX;
 use crate::model::{
     Duration, DurationRange, Fault, Frequency, Keyword, Property, Routing, Scope, VariableHolder,
 };
-use crate::table::Table;
+use crate::table::{Id, Table};
 
 #[derive(Debug)]
 pub struct Setup {
@@ -60,19 +64,14 @@ pub struct Setup {
     pub(super) copies_store: bool,
     pub(super) has_messages: bool,
     pub(super) has_locks: bool,
-    /// Whether a task in an open queue may still be no use to a particular agent.
-    pub(super) filters_offers: bool,
+    /// Whether a task in one of a group's open queues may still be no use to a particular agent.
+    pub(super) filters_offers: Table<GroupId, bool>,
+    /// Whether every agent can do every task, and no task is kept for a particular one.
+    pub(super) any_agent_will_do: bool,
+    /// For each state and then each role, whether that role does the work on a task that it holds.
+    works_in: Vec<bool>,
     /// The sets of tasks that a property treats differently from the rest.
     distinctions: Vec<BTreeSet<TaskId>>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct StateSetup {
-    pub holds_back: bool,
-    pub finished: bool,
-    /// A planned request from here is one choice as it stands: no outcome replaces it, no gate or
-    /// affinity holds it back, and the rules can settle it in only one way.
-    pub follows_plan: bool,
 }
 
 impl Setup {
@@ -113,15 +112,23 @@ impl Setup {
             variables.first(machine, VariableHolder::Task),
         );
         let has_outcomes = machine.states.iter().any(|state| state.has_outcomes());
-        let states = set_up_states(machine, &rules, &gates, &teamwork);
+        let is_choosy = is_choosy(&team, &teamwork, &program);
+        let states = set_up_states(machine, &rules, &gates, &teamwork, is_choosy);
         let has_locks = program.all_stages().any(|stage| !stage.locks.is_empty());
+        let mut filters_offers = team.groups.map(|_| false);
+        for (state, group) in routes.offers() {
+            filters_offers[group] |= states[state].filters_offers;
+        }
         Ok(Self {
+            any_agent_will_do: !teamwork.has_affinities()
+                && team.groups.iter().all(Group::can_do_all),
+            works_in: works_in(machine, &teamwork),
             actions: Actions::new(machine, &mut counts)?,
             counts,
             variables,
             agents_stray: scenario.routes == Some(Routing::Any),
             has_outcomes,
-            filters_offers: gates.has_conditions || filters_offers(&team, &teamwork, &program),
+            filters_offers,
             has_messages: program.sends_messages() || !scenario.protocol.wake.by_polling,
             has_locks,
             edges: Edges::new(&scenario.graph),
@@ -190,6 +197,12 @@ impl Setup {
     #[inline]
     pub(super) fn is_open(&self, record: Record) -> bool {
         !record.is_absent && !self.states[record.state].finished
+    }
+
+    /// Whether an agent of the role does the work on a task that it holds in this state.
+    #[inline(always)]
+    pub(super) fn works_in(&self, role: RoleId, state: StateId) -> bool {
+        self.works_in[state.index() * self.teamwork.duties.len() + role.index()]
     }
 
     /// Whether some property has to be judged anew after each change to a record.
@@ -285,37 +298,24 @@ impl Setup {
     }
 }
 
-fn set_up_states(
-    machine: &Machine,
-    rules: &AnyRules,
-    gates: &Gates,
-    teamwork: &Teamwork,
-) -> Table<StateId, StateSetup> {
-    let looks_at_gates = gates.has_conditions || machine.states.iter().any(|it| it.has_outcomes());
-    let is_plain = matches!(rules, AnyRules::Strict(_)) && !has_affinities(teamwork);
-    let states = machine.states.entries().map(|(id, state)| StateSetup {
-        holds_back: rules.holds_back(machine, id),
-        finished: state.kind.is_finished(),
-        follows_plan: is_plain
-            && !state.has_outcomes()
-            && !(looks_at_gates && gates.may_bar_a_move_from(machine, id)),
+fn works_in(machine: &Machine, teamwork: &Teamwork) -> Vec<bool> {
+    let duties = teamwork.duties.entries();
+    let of_state = machine.states.iter().flat_map(|state| {
+        (duties.clone()).map(|(role, duties)| duties.works && state.may_be_held_by(role))
     });
-    states.collect()
+    of_state.collect()
 }
 
-fn has_affinities(teamwork: &Teamwork) -> bool {
-    (teamwork.cells.iter()).any(|cell| matches!(cell, NamedCell::Affinity(..)))
-}
-
-fn filters_offers(team: &Team, teamwork: &Teamwork, program: &Program) -> bool {
+/// Whether the agents of one group may differ in the tasks that they can go on with.
+fn is_choosy(team: &Team, teamwork: &Teamwork, program: &Program) -> bool {
     let leads_with_many_slots = team
         .slots
         .iter()
         .any(|owner| owner.slots > 1 && teamwork.duties[owner.role].leads);
-    let is_choosy = !program.assign_writes()
+    let may_lack_assignee = !program.assign_writes()
         || leads_with_many_slots
         || !team.groups.iter().all(Group::can_do_all);
-    has_affinities(teamwork) || teamwork.assigns && is_choosy
+    teamwork.has_affinities() || teamwork.assigns && may_lack_assignee
 }
 
 fn distinctions(scenario: &Scenario) -> Vec<BTreeSet<TaskId>> {

@@ -94,6 +94,10 @@ impl Teamwork {
         }
     }
 
+    pub fn has_affinities(&self) -> bool {
+        (self.cells.iter()).any(|cell| matches!(cell, NamedCell::Affinity(..)))
+    }
+
     pub fn extras(&self, task: TaskId) -> &Extras {
         if self.extras.is_empty() {
             &self.no_extras

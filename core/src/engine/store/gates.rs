@@ -58,6 +58,12 @@ impl Gates {
         }
     }
 
+    /// False if no gate can stand between these states. That is usual, and quick to tell.
+    #[inline(always)]
+    pub fn may_bar(&self, from: StateId, to: StateId) -> bool {
+        self.index.as_ref().is_some_and(|it| it.may_apply(from, to))
+    }
+
     /// The first rejecting gate that the attempt does not meet. `passes` judges their conditions.
     pub fn barring(
         &self,
@@ -83,7 +89,12 @@ impl Gates {
     }
 
     /// Whether the task can move there as it is, whoever asks. If not, `barring_now` has to tell.
+    #[inline(always)]
     pub fn is_ungated(&self, view: View, task: TaskId, to: StateId) -> bool {
+        !self.may_bar(view.record(task).state, to) || self.has_enough_evidence(view, task, to)
+    }
+
+    fn has_enough_evidence(&self, view: View, task: TaskId, to: StateId) -> bool {
         let record = view.record(task);
         let attempt = Attempt {
             labels: view.labels(task),
@@ -92,7 +103,7 @@ impl Gates {
             is_claim: true,
             evidence: record.evidence,
         };
-        self.index.is_none() || self.is_sure_to_pass(view.machine(), attempt)
+        self.is_sure_to_pass(view.machine(), attempt)
     }
 
     fn is_sure_to_pass(&self, machine: &Machine, attempt: Attempt) -> bool {

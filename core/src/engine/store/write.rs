@@ -15,7 +15,7 @@ pub fn write(turn: &mut Turn<impl Observer>, task: TaskId, after: Record, cause:
     }
     let before = replace(turn, task, after);
     announce(turn, task, before, cause);
-    if !turn.setup.actions.on_write.is_empty() && !before.is_absent && !after.is_absent {
+    if turn.setup.states[after.state].may_run_actions && !before.is_absent && !after.is_absent {
         let setup = turn.setup;
         let transition = Transition {
             is_claim: after.is_claim_after(before),

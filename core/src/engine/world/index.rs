@@ -7,7 +7,7 @@ use crate::engine::evaluate;
 use crate::engine::setup::routes::{PlanId, Queue, QueueId};
 use crate::engine::setup::team::{AgentId, SlotId};
 use crate::engine::store::rules::Rules;
-use crate::engine::world::task_set::TaskSet;
+use crate::engine::world::id_set::IdSet;
 use crate::engine::world::tracked::{Touched, Tracked};
 use crate::engine::world::{Message, Task};
 use crate::engine::{Record, Setup, World};
@@ -19,17 +19,17 @@ pub struct Index {
     /// The slots that deal with one task form a list, in the order of their ids.
     pub(in crate::engine) next_slot: Tracked<SlotId, Option<SlotId>>,
     /// The tasks on offer.
-    pub(in crate::engine) queues: Table<QueueId, TaskSet>,
+    pub(in crate::engine) queues: Table<QueueId, IdSet<TaskId>>,
     /// The tasks that pass each of the tests in `Counts`.
-    pub(in crate::engine) passing: Table<CountId, TaskSet>,
+    pub(in crate::engine) passing: Table<CountId, IdSet<TaskId>>,
     /// How many tasks are in each state.
     pub(in crate::engine) occupancy: Table<StateId, u32>,
     /// How many tasks the store says that each agent owns.
     pub(in crate::engine) load: Table<AgentId, u32>,
     /// The tasks that each agent owns or has a message about, in order. Kept only if roles assign.
     pub(in crate::engine) due: Table<AgentId, Vec<TaskId>>,
-    /// How many agents of each role have fewer of those than they can hold. Kept with `due`.
-    pub(in crate::engine) with_room: Table<RoleId, u32>,
+    /// The agents of each role who have fewer of those than they can hold. Kept with `due`.
+    pub(in crate::engine) with_room: Table<RoleId, IdSet<AgentId>>,
     pub(in crate::engine) unfinished: u32,
     pub(in crate::engine) half_written: u32,
     /// Whether the present step has changed anything that a test can see.
@@ -60,8 +60,8 @@ impl World {
         self.index = Index {
             tasks: self.tasks.map(|_| TaskIndex::default()),
             next_slot: self.slots.map(|_| None).into(),
-            queues: setup.routes.queues.map(|_| TaskSet::new(self.tasks.len())),
-            passing: setup.counts.tests.map(|_| TaskSet::new(self.tasks.len())),
+            queues: setup.routes.queues.map(|_| IdSet::new(self.tasks.len())),
+            passing: setup.counts.tests.map(|_| IdSet::new(self.tasks.len())),
             occupancy: setup.machine().states.map(|_| 0),
             load: self.health.map(|_| 0),
             due: self
@@ -73,10 +73,11 @@ impl World {
             with_room: (setup.team.members.iter())
                 .filter(|_| setup.teamwork.assigns)
                 .map(|members| {
-                    members
-                        .iter()
-                        .filter(|&&it| setup.claims_max[it] > 0)
-                        .count() as u32
+                    let mut set = IdSet::new(self.health.len());
+                    for &agent in members {
+                        set.set(agent, setup.claims_max[agent] > 0);
+                    }
+                    set
                 })
                 .collect(),
             unfinished: 0,
@@ -184,6 +185,7 @@ impl World {
         self.reclassify(setup, task);
     }
 
+    #[inline(always)]
     pub(in crate::engine) fn set_ever_finished(
         &mut self,
         setup: &Setup,
@@ -213,18 +215,12 @@ impl World {
         let present = [self.tasks[task].record.owner, self.tasks[task].message.to];
         for agent in present.into_iter().chain([former]).flatten() {
             let (due, most) = (&mut self.index.due[agent], setup.claims_max[agent] as usize);
-            let had_room = due.len() < most;
             match (due.binary_search(&task), present.contains(&Some(agent))) {
                 (Err(place), true) => due.insert(place, task),
                 (Ok(place), false) => drop(due.remove(place)),
-                _ => {}
+                _ => continue,
             }
-            if had_room != (due.len() < most) {
-                shift(
-                    &mut self.index.with_room[setup.team.agents[agent].role],
-                    sign(!had_room),
-                );
-            }
+            self.index.with_room[setup.team.agents[agent].role].set(agent, due.len() < most);
         }
     }
 
@@ -243,11 +239,13 @@ impl World {
         })
     }
 
+    #[inline(always)]
     pub(in crate::engine) fn link(&mut self, slot: SlotId, task: TaskId) {
         let link = self.link_to(slot, task);
         self.index.next_slot[slot] = link.replace(slot);
     }
 
+    #[inline(always)]
     pub(in crate::engine) fn unlink(&mut self, slot: SlotId, task: TaskId) {
         let next = self.index.next_slot[slot].take();
         *self.link_to(slot, task) = next;
@@ -298,26 +296,42 @@ impl World {
     }
 
     /// Counts `blocker` for or against its dependents, and their descendants if those inherit it.
+    #[inline(always)]
     fn count_blocker(&mut self, setup: &Setup, blocker: TaskId, count: Count, change: i32) {
-        let mut heirs = Vec::new();
-        for &dependent in setup.edges.dependents(blocker) {
-            let mut next = Some(dependent);
-            while let Some(task) = next {
-                let counts = &mut self.index.tasks[task];
-                let counted = match count {
-                    Count::HeldBackBy => &mut counts.held_back_by,
-                    Count::NeverFinished => &mut counts.never_finished,
-                };
-                if shift(counted, change) {
-                    // Only a property reads the other count, so no set depends on it.
-                    if count == Count::HeldBackBy {
-                        self.reclassify(setup, task);
-                    }
-                    if setup.rules.children_inherit_blockers() {
-                        heirs.extend_from_slice(setup.edges.children(task));
-                    }
+        for &task in setup.edges.dependents(blocker) {
+            if self.shift_blockers(setup, task, count, change) && setup.edges.has_hierarchy {
+                self.pass_down(setup, task, count, change);
+            }
+        }
+    }
+
+    /// Counts a parent that is now held back, or no longer is, for or against its descendants.
+    #[inline(never)]
+    fn pass_down(&mut self, setup: &Setup, parent: TaskId, count: Count, change: i32) {
+        if !setup.rules.children_inherit_blockers() {
+            return;
+        }
+        let mut heirs = setup.edges.children(parent).to_vec();
+        while let Some(task) = heirs.pop() {
+            if self.shift_blockers(setup, task, count, change) {
+                heirs.extend_from_slice(setup.edges.children(task));
+            }
+        }
+    }
+
+    /// Tells whether the count went to or from zero.
+    #[inline(always)]
+    fn shift_blockers(&mut self, setup: &Setup, task: TaskId, count: Count, change: i32) -> bool {
+        let counts = &mut self.index.tasks[task];
+        match count {
+            // Only a property reads this one, so no set depends on it.
+            Count::NeverFinished => shift(&mut counts.never_finished, change),
+            Count::HeldBackBy => {
+                let has_flipped = shift(&mut counts.held_back_by, change);
+                if has_flipped {
+                    self.reclassify(setup, task);
                 }
-                next = heirs.pop();
+                has_flipped
             }
         }
     }
@@ -331,6 +345,7 @@ impl World {
         self.update_offers(setup, task);
     }
 
+    #[inline(never)]
     fn update_passing(&mut self, setup: &Setup, task: TaskId) {
         let Record {
             state, is_absent, ..
@@ -344,22 +359,19 @@ impl World {
         }
     }
 
+    #[inline(always)]
     fn update_offers(&mut self, setup: &Setup, task: TaskId) {
         let plan = offers::plan_on_offer(View { setup, world: self }, task);
         let previous = std::mem::replace(&mut self.index.tasks[task].offered, plan);
         if previous == plan {
             return;
         }
-        for &queue in previous
-            .iter()
-            .flat_map(|&plan| &setup.routes.plans[plan].queues)
-        {
+        let queues =
+            |plan: Option<PlanId>| plan.map_or(&[][..], |it| &setup.routes.plans[it].queues);
+        for &queue in queues(previous) {
             self.index.queues[queue].set(task, false);
         }
-        for &queue in plan
-            .iter()
-            .flat_map(|&plan| &setup.routes.plans[plan].queues)
-        {
+        for &queue in queues(plan) {
             let Queue {
                 group, assignee, ..
             } = setup.routes.queues[queue];
@@ -417,11 +429,16 @@ impl Clone for Index {
         self.tasks.clone_from(&source.tasks);
         self.next_slot.clone_from(&source.next_slot);
         self.queues.clone_from(&source.queues);
-        self.passing.clone_from(&source.passing);
         self.occupancy.clone_from(&source.occupancy);
         self.load.clone_from(&source.load);
-        self.due.clone_from(&source.due);
-        self.with_room.clone_from(&source.with_room);
+        // A search does this after most steps, and most scenarios leave these empty.
+        if !(self.passing.is_empty() && source.passing.is_empty()) {
+            self.passing.clone_from(&source.passing);
+        }
+        if !(self.due.is_empty() && source.due.is_empty()) {
+            self.due.clone_from(&source.due);
+            self.with_room.clone_from(&source.with_room);
+        }
         self.unfinished = source.unfinished;
         self.half_written = source.half_written;
     }

@@ -1,8 +1,8 @@
 //! Everything that can differ between two moments of a run.
 
 pub mod evidence;
+pub mod id_set;
 mod index;
-pub mod task_set;
 pub mod tracked;
 pub mod values;
 

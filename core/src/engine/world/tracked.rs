@@ -142,7 +142,7 @@ impl<I: Id, T> Index<I> for Tracked<I, T> {
 }
 
 impl<I: Id, T> IndexMut<I> for Tracked<I, T> {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, id: I) -> &mut T {
         self.touched.add(id.index());
         &mut self.table[id]

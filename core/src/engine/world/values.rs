@@ -4,7 +4,7 @@ use crate::engine::AgentId;
 use crate::table::Id;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Values(u64);
+pub struct Values(pub(in crate::engine) u64);
 
 /// Where one number lies in its [`Values`].
 #[derive(Clone, Copy, Debug, Default)]

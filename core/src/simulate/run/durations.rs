@@ -60,6 +60,7 @@ impl Runner<'_> {
     }
 
     /// Merges the files of work that has ended. If that has conflicts, gives when to try again.
+    #[inline(always)]
     pub(super) fn merge(&mut self, slot: SlotId) -> Option<Time> {
         let merges = self.merges.as_mut()?;
         if self.world.slots[slot].activity != Activity::Working {

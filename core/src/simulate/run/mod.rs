@@ -256,7 +256,9 @@ impl<'a> Runner<'a> {
         let next = self.queue.next();
         let due = next.map(|(time, _)| time);
         match next {
-            _ if self.has_other_events && self.handle_other_event(due) => {}
+            _ if self.has_other_events && self.is_other_event_first(due) => {
+                self.handle_other_event()
+            }
             Some((time, slot)) => {
                 self.observer.now = time;
                 self.give_turn(slot);
@@ -265,7 +267,7 @@ impl<'a> Runner<'a> {
             None => return false,
         }
         let may_unblock = std::mem::take(&mut self.observer.may_unblock);
-        if may_unblock {
+        if may_unblock && self.has_waiters() {
             self.wake();
         }
         let actions = &self.setup.actions;
@@ -277,25 +279,31 @@ impl<'a> Runner<'a> {
         true
     }
 
-    /// Deals with the soonest event that is no slot's turn, unless the next turn is due before it.
+    /// Whether an event that is no slot's turn is due by the time of the next turn.
+    fn is_other_event_first(&self, next_turn: Option<Time>) -> bool {
+        let comes_first = |time: Time| next_turn.is_none_or(|due| time <= due);
+        self.agenda.next().is_some_and(|it| comes_first(it.0))
+            || self.timers.next_deadline().is_some_and(comes_first)
+            || self.faults.next_resumption().is_some_and(comes_first)
+    }
+
+    /// Deals with the soonest of those.
     #[inline(never)]
-    fn handle_other_event(&mut self, next_turn: Option<Time>) -> bool {
+    fn handle_other_event(&mut self) {
         let planned = self.agenda.next();
-        let planned = planned.filter(|&(time, _)| next_turn.is_none_or(|due| time <= due));
-        let soonest = planned.map(|it| it.0).or(next_turn);
-        let comes_first = |&time: &Time| soonest.is_none_or(|due| time <= due);
+        let comes_first = |&time: &Time| planned.is_none_or(|(due, _)| time <= due);
         let deadline = self.timers.next_deadline().filter(comes_first);
         let resumption = self.faults.next_resumption().filter(comes_first);
         match (deadline, resumption, planned) {
             (Some(time), ..) if resumption.is_none_or(|it| time <= it) => self.reach_deadline(time),
             (_, Some(time), _) => self.resume(time),
             (.., Some((time, actor))) => self.follow_agenda(time, actor),
-            _ => return false,
+            _ => {}
         }
-        true
     }
 
     /// Deals with the slot at the head of the queue.
+    #[inline(always)]
     fn give_turn(&mut self, slot: SlotId) {
         let (setup, now) = (self.setup, self.observer.now);
         let mut picks = engine::picks(setup, &self.world, Actor::Slot(slot));
@@ -310,12 +318,7 @@ impl<'a> Runner<'a> {
         } else if self.faults.is_due(self.own_steps) && self.strike(slot, picks > 0) {
             self.observer.may_unblock = true;
         } else if picks == 0 {
-            self.queue.remove_next();
-            match self.has_timers.then(|| self.poll_in_vain(slot)).flatten() {
-                Some(next_poll) => self.queue.add(next_poll, slot),
-                None => self.blocked.add(setup, &self.world, slot, now),
-            }
-            self.follow_race(slot);
+            self.block(slot);
         } else if self
             .races
             .holds(setup, &self.world, slot, self.own_steps, &mut self.random)
@@ -327,12 +330,24 @@ impl<'a> Runner<'a> {
         }
     }
 
+    /// Takes the slot at the head of the queue off it, since it cannot go on.
+    #[inline(never)]
+    fn block(&mut self, slot: SlotId) {
+        self.queue.remove_next();
+        match self.has_timers.then(|| self.poll_in_vain(slot)).flatten() {
+            Some(next_poll) => self.queue.add(next_poll, slot),
+            None => (self.blocked).add(self.setup, &self.world, slot, self.observer.now),
+        }
+        self.follow_race(slot);
+    }
+
+    #[inline(always)]
     fn take_own_step(&mut self, slot: SlotId, picks: Pick) {
         let (task, activity) = (self.world.slots[slot].task, self.world.slots[slot].activity);
         self.own_steps += 1;
         if !(self.setup.agents_stray && self.stray_by_chance(slot)) {
             let pick = self.pick(slot, picks);
-            self.step_of_slot(slot, pick);
+            self.step(Actor::Slot(slot), pick);
         }
         let time = self.time_of_next_step(slot);
         self.queue.replace_next(time, slot);
@@ -348,6 +363,7 @@ impl<'a> Runner<'a> {
         }
     }
 
+    #[inline(always)]
     fn pick(&mut self, slot: SlotId, picks: Pick) -> Pick {
         if picks > 1 && self.world.slots[slot].activity == Activity::Looking {
             let offers = || Offers::new(self.setup, &self.world, slot);
@@ -364,39 +380,18 @@ impl<'a> Runner<'a> {
         self.random.below(picks.into()) as Pick
     }
 
-    /// Nearly every step is one of these. No call here is handed an [`Actor`], which would put it in
-    /// memory and keep the compiler from leaving out the code for all other actors.
     #[inline(always)]
-    fn step_of_slot(&mut self, slot: SlotId, pick: Pick) {
-        if self.has_timers || self.record.is_some() {
-            self.watched_step_of_slot(slot, pick);
-        } else {
-            self.bare_step(Actor::Slot(slot), pick);
-        }
-    }
-
-    #[inline(never)]
-    fn watched_step_of_slot(&mut self, slot: SlotId, pick: Pick) {
-        self.step(Actor::Slot(slot), pick);
-    }
-
-    #[inline(never)]
     fn step(&mut self, actor: Actor, pick: Pick) {
         if let Some(record) = &mut self.record {
             let step = NamedStep::new(self.setup, &self.world, actor, pick);
             record.push((self.observer.now, step));
         }
-        self.bare_step(actor, pick);
-        if self.has_timers {
-            self.start_timers(actor);
-        }
-    }
-
-    #[inline(always)]
-    fn bare_step(&mut self, actor: Actor, pick: Pick) {
         self.steps += 1;
         (self.observer.livelock).begin_step(self.setup, &self.world, actor);
         engine::step(self.setup, &mut self.world, actor, pick, &mut self.observer);
+        if self.has_timers {
+            self.start_timers(actor.slot());
+        }
     }
 
     #[inline(never)]
@@ -446,6 +441,10 @@ impl<'a> Runner<'a> {
         })
     }
 
+    fn has_waiters(&self) -> bool {
+        !(self.blocked.is_empty() && self.observer.notified.is_empty() && self.overdue.is_empty())
+    }
+
     fn wake(&mut self) {
         let RunObserver {
             now,
@@ -458,7 +457,7 @@ impl<'a> Runner<'a> {
             setup,
             world,
             now,
-            timers: &self.timers,
+            timers: self.has_timers.then_some(&self.timers),
             queue: &mut self.queue,
             random: &mut self.random,
             meter,

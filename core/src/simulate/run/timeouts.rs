@@ -8,8 +8,8 @@ use crate::simulate::merges::Context;
 impl Runner<'_> {
     /// Starts the timers that the last step named.
     #[inline(never)]
-    pub(super) fn start_timers(&mut self, actor: Actor) {
-        if let Some(slot) = actor.slot() {
+    pub(super) fn start_timers(&mut self, acting: Option<SlotId>) {
+        if let Some(slot) = acting {
             self.has_polled[slot] = false;
         }
         while let Some(timer) = self.observer.started.pop() {
@@ -17,10 +17,7 @@ impl Runner<'_> {
                 .start(self.setup, &self.world, timer, self.observer.now);
             // Somebody else's write has interrupted the holder's row of heartbeats.
             if let Timer::Lease(task) = timer {
-                let others = self
-                    .world
-                    .slots_on(task)
-                    .filter(|&it| Some(it) != actor.slot());
+                let others = self.world.slots_on(task).filter(|&it| Some(it) != acting);
                 others
                     .collect::<Vec<_>>()
                     .into_iter()

@@ -40,7 +40,8 @@ pub struct Widths {
     activity: Width,
     rules_pick: Width,
     health: Width,
-    faults: [Width; Fault::ALL.len()],
+    /// The faults that have a budget, by their place in `Fault::ALL`.
+    faults: Vec<(usize, Width)>,
     attention: Width,
     assignee: Width,
     message: Width,
@@ -79,6 +80,7 @@ impl Widths {
             .map(|plan| plan.stages.len() - 1)
             .max()
             .unwrap_or(0);
+        let faults = (Fault::ALL.iter()).map(|&it| Width::up_to(setup.budget_of_steps(it).into()));
         Self {
             agent,
             task: Width::up_to(setup.tasks.len()),
@@ -87,9 +89,7 @@ impl Widths {
             activity: activity_width(setup),
             rules_pick: Width::up_to(active.count().saturating_sub(1)),
             health: Width::of_bits(2).only_if(crashes > 0 || stalls > 0),
-            faults: std::array::from_fn(|index| {
-                Width::up_to(setup.budget_of_steps(Fault::ALL[index]).into())
-            }),
+            faults: faults.enumerate().filter(|(_, it)| it.bits > 0).collect(),
             attention: Width::of_bits(2).only_if(!protocol.wake.by_polling),
             assignee: agent.only_if(setup.teamwork.assigns),
             message: agent.only_if(program.uses(Instruction::Tell(Audience::Assignee))),
@@ -292,8 +292,8 @@ fn visit_shared(shared: &mut Shared, widths: &Widths, visitor: &mut impl Visitor
     visit_values(values, &widths.variables[1], visitor);
     visit_values(stages, &widths.stages[1], visitor);
     visitor.plain(half_written, widths.store_half_written);
-    for (left, width) in faults_left.iter_mut().zip(widths.faults) {
-        visitor.plain(left, width);
+    for &(fault, width) in &widths.faults {
+        visitor.plain(&mut faults_left[fault], width);
     }
 }
 

@@ -1,11 +1,10 @@
 //! The shortest legal routes to a done state, worked out once for every situation of a task.
 
+mod directory;
 mod edges;
 mod events;
 mod plans;
 mod search;
-
-use std::ops::Range;
 
 use crate::compile::Labels;
 use crate::compile::{ActionId, GateId, RoleId, StateId};
@@ -13,7 +12,8 @@ use crate::engine::setup::team::GroupId;
 use crate::engine::store::rules::Verb;
 use crate::engine::world::evidence::EvidenceSet;
 use crate::engine::world::values::Values;
-use crate::table::{Id, Table, define_id};
+use crate::table::{Table, define_id};
+use directory::Directory;
 pub use search::Search;
 
 define_id!(
@@ -31,13 +31,7 @@ pub struct Routes {
     pub group_queues: Table<GroupId, Vec<QueueId>>,
     /// Whether a holder ever has to wait for evidence from another role.
     pub need_others_evidence: bool,
-    /// The evidence and the variables that gates and actions depend on. No other changes a route.
-    tracked: EvidenceSet,
-    tracked_values: Values,
-    /// The plans for each class, state and holder, in the order of their facts.
-    places: Vec<Range<u32>>,
-    states: usize,
-    roles: usize,
+    directory: Directory,
 }
 
 /// What else tells two situations apart.
@@ -97,47 +91,21 @@ impl Routes {
         class: ClassId,
         state: StateId,
         holder: Option<RoleId>,
-        (evidence, values): Facts,
+        facts: Facts,
     ) -> PlanId {
-        let place = &self.places[self.place(class, state, holder)];
-        if place.len() == 1 {
-            return PlanId::from_index(place.start as usize);
-        }
-        self.find_among(
-            place.start as usize..place.end as usize,
-            (
-                evidence.intersection(self.tracked),
-                values.only(self.tracked_values),
-            ),
-        )
+        let place = self.directory.place(class, state, holder);
+        self.directory.find(&self.plans, place, facts)
     }
 
-    /// Races can give a task a mix of facts that no route would. It then gets the best plan for a
-    /// part of its evidence, with the same variables if there is one.
-    #[inline(never)]
-    fn find_among(&self, place: Range<usize>, facts: Facts) -> PlanId {
-        let plans = &self.plans.iter().as_slice()[place.clone()];
-        // Few plans share a place unless variables multiply them, and a scan of a few is quicker.
-        let exact = match plans.len() {
-            ..=8 => plans.iter().position(|plan| plan.facts == facts),
-            _ => plans.binary_search_by_key(&facts, |plan| plan.facts).ok(),
-        };
-        let offset = exact.unwrap_or_else(|| {
-            let parts = (0..plans.len()).filter(|&at| facts.0.includes(plans[at].facts.0));
-            let rank = |plan: &Plan| {
-                (
-                    plan.facts.1 != facts.1,
-                    plan.distance.is_none(),
-                    plan.distance,
-                )
-            };
-            parts.min_by_key(|&at| rank(&plans[at])).unwrap_or(0)
-        });
-        PlanId::from_index(place.start + offset)
-    }
-
-    fn place(&self, class: ClassId, state: StateId, holder: Option<RoleId>) -> usize {
-        let holder = holder.map_or(0, |role| role.index() + 1);
-        (class.index() * self.states + state.index()) * (self.roles + 1) + holder
+    /// Each state in which a task can be on offer, with each group to which it can be offered there.
+    pub fn offers(&self) -> impl Iterator<Item = (StateId, GroupId)> {
+        self.directory
+            .plans_by_state()
+            .flat_map(move |(state, plans)| {
+                let queues = self.plans.rows()[plans]
+                    .iter()
+                    .flat_map(|plan| &plan.queues);
+                queues.map(move |&queue| (state, self.queues[queue].group))
+            })
     }
 }

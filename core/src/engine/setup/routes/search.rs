@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
+use super::directory::Directory;
 use super::plans::plan;
 use super::{ClassId, Move, Obstacle, Queue, QueueId, Routes};
 use crate::compile::Labels;
@@ -117,19 +118,18 @@ impl Search<'_> {
             watch: Watch::new(100 * SITUATIONS_MAX).into(),
         })?;
         let measures = self.measure(&graph);
+        let variables = self.abstraction.tracked.iter();
+        let tracked = (
+            tracked,
+            Values::mask_of(variables.map(|&id| self.variables.fields[id])),
+        );
         let mut routes = Routes {
+            directory: Directory::new(classes.len(), states, roles, tracked),
             classes,
             plans: Table::default(),
             queues: Table::default(),
             group_queues: self.team.groups.map(|_| Vec::new()),
             need_others_evidence: false,
-            tracked,
-            tracked_values: Values::mask_of(
-                (self.abstraction.tracked.iter()).map(|&id| self.variables.fields[id]),
-            ),
-            places: vec![0..0; places],
-            states,
-            roles,
         };
         let mut queue_ids = BTreeMap::new();
         for (situation, edges) in &graph {
@@ -137,11 +137,11 @@ impl Search<'_> {
             let moves = [plan.moves.clone(), plan.detours.concat()].concat();
             plan.queues = self.queues(situation, &moves, &mut routes, &mut queue_ids);
             routes.need_others_evidence |= situation.holder.is_some() && !plan.queues.is_empty();
-            let place = routes.place(situation.class, situation.state, situation.holder);
-            routes.plans.push(plan);
-            let end = routes.plans.len() as u32;
-            routes.places[place] = end - 1 - routes.places[place].len() as u32..end;
+            let place =
+                (routes.directory).place(situation.class, situation.state, situation.holder);
+            routes.directory.add(place, routes.plans.push(plan));
         }
+        routes.directory.tabulate(&routes.plans);
         Some(routes)
     }
 

@@ -50,7 +50,7 @@ pub fn for_scenario(scenario: &Scenario) -> AnyRules {
 
 macro_rules! delegate {
     ($(fn $name:ident($($argument:ident: $kind:ty),*) $(-> $result:ty)?;)+) => {$(
-        #[inline]
+        #[inline(always)]
         fn $name(&self, $($argument: $kind),*) $(-> $result)? {
             match self {
                 Self::Strict(rules) => rules.$name($($argument),*),

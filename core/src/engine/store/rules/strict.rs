@@ -40,6 +40,7 @@ impl Strict {
         self.gates.barring(store.machine(), attempt, passes)
     }
 
+    #[inline(never)]
     fn barring_request(
         &self,
         store: &impl Store,
@@ -165,7 +166,9 @@ impl Rules for Strict {
                 Refusal::OpenChildren,
             )?;
         }
-        if let Some(gate) = self.barring_request(store, request, record) {
+        if self.gates.may_bar(record.state, to)
+            && let Some(gate) = self.barring_request(store, request, record)
+        {
             return Err(Refusal::Gate(gate));
         }
         let has_room = self
@@ -182,7 +185,7 @@ impl Rules for Strict {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     fn commit(&self, store: &mut impl StoreMut, request: &Request) {
         let before = store.view().record(request.task);
         let owner = match request.verb {

@@ -197,6 +197,7 @@ impl Rules for Server {
         }
     }
 
+    #[inline(never)]
     fn commit(&self, store: &mut impl StoreMut, request: &Request) {
         let Some(to) = self.target(&store.view(), request) else {
             return;

@@ -1,0 +1,120 @@
+//! Finds the plan for a situation, which nearly every step does.
+
+use std::ops::Range;
+
+use super::{ClassId, Facts, Plan, PlanId};
+use crate::compile::{RoleId, StateId};
+use crate::engine::world::evidence::EvidenceSet;
+use crate::engine::world::values::Values;
+use crate::table::{Id, Table};
+
+/// More answers than this are not worked out in advance.
+const ANSWERS_MAX: usize = 1 << 12;
+
+#[derive(Debug)]
+pub struct Directory {
+    states: usize,
+    /// The roles, and nobody.
+    holders: usize,
+    /// The evidence and the variables that gates and actions depend on. No other changes a route.
+    tracked: Facts,
+    /// The plans for each class, state and holder, in the order of their facts.
+    places: Vec<Range<u32>>,
+    /// The plan for each place, variables and evidence. It is empty if there would be too many.
+    answers: Vec<PlanId>,
+    /// How many bits the tracked evidence and the tracked variables span.
+    widths: (u32, u32),
+}
+
+impl Directory {
+    pub fn new(classes: usize, states: usize, roles: usize, tracked: Facts) -> Self {
+        let width = |bits: u64| u64::BITS - bits.leading_zeros();
+        Self {
+            states,
+            holders: roles + 1,
+            tracked,
+            places: vec![0..0; classes * states * (roles + 1)],
+            answers: Vec::new(),
+            widths: (width(tracked.0.0), width(tracked.1.0)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn place(&self, class: ClassId, state: StateId, holder: Option<RoleId>) -> usize {
+        let holder = holder.map_or(0, |role| role.index() + 1);
+        (class.index() * self.states + state.index()) * self.holders + holder
+    }
+
+    /// The plans of one place must be added in a row, in the order of their facts.
+    pub fn add(&mut self, place: usize, plan: PlanId) {
+        let (plans, at) = (&mut self.places[place], plan.index() as u32);
+        let start = if plans.start == plans.end {
+            at
+        } else {
+            plans.start
+        };
+        *plans = start..at + 1;
+    }
+
+    /// Works out every answer, once all the plans have been added.
+    pub fn tabulate(&mut self, plans: &Table<PlanId, Plan>) {
+        let (evidence_width, values_width) = self.widths;
+        let width = evidence_width + values_width;
+        if self.places.len() > ANSWERS_MAX.checked_shr(width).unwrap_or(0) {
+            return;
+        }
+        let answer = |key: u64| {
+            let facts = (EvidenceSet(key), Values(key >> evidence_width));
+            self.search(plans, (key >> width) as usize, self.only_tracked(facts))
+        };
+        self.answers = (0..(self.places.len() as u64) << width)
+            .map(answer)
+            .collect();
+    }
+
+    #[inline(always)]
+    pub fn find(&self, plans: &Table<PlanId, Plan>, place: usize, facts: Facts) -> PlanId {
+        let (evidence, values) = self.only_tracked(facts);
+        if self.answers.is_empty() {
+            return self.search(plans, place, (evidence, values));
+        }
+        let key = ((place as u64) << self.widths.1 | values.0) << self.widths.0 | evidence.0;
+        self.answers[key as usize]
+    }
+
+    pub fn plans_by_state(&self) -> impl Iterator<Item = (StateId, Range<usize>)> {
+        self.places.iter().enumerate().map(|(place, plans)| {
+            let state = StateId::from_index(place / self.holders % self.states);
+            (state, plans.start as usize..plans.end as usize)
+        })
+    }
+
+    #[inline(always)]
+    fn only_tracked(&self, (evidence, values): Facts) -> Facts {
+        (
+            evidence.intersection(self.tracked.0),
+            values.only(self.tracked.1),
+        )
+    }
+
+    /// Races can give a task a mix of facts that no route would. It then gets the best plan for a
+    /// part of its evidence, with the same variables if there is one.
+    #[inline(never)]
+    fn search(&self, plans: &Table<PlanId, Plan>, place: usize, facts: Facts) -> PlanId {
+        let Range { start, end } = self.places[place];
+        let plans = &plans.rows()[start as usize..end as usize];
+        let exact = plans.binary_search_by_key(&facts, |plan| plan.facts);
+        let offset = exact.unwrap_or_else(|_| {
+            let parts = (0..plans.len()).filter(|&at| facts.0.includes(plans[at].facts.0));
+            let rank = |plan: &Plan| {
+                (
+                    plan.facts.1 != facts.1,
+                    plan.distance.is_none(),
+                    plan.distance,
+                )
+            };
+            parts.min_by_key(|&at| rank(&plans[at])).unwrap_or(0)
+        });
+        PlanId::from_index(start as usize + offset)
+    }
+}

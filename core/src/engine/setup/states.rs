@@ -1,0 +1,65 @@
+//! What is known in advance about a task in each state, so that the usual step asks few questions.
+
+use super::teamwork::Teamwork;
+use crate::compile::{Machine, StateId};
+use crate::engine::store::gates::Gates;
+use crate::engine::store::rules::{AnyRules, Rules};
+use crate::model::ActionTrigger;
+use crate::table::Table;
+
+#[derive(Clone, Copy, Debug)]
+pub struct StateSetup {
+    pub holds_back: bool,
+    pub finished: bool,
+    /// A planned request from here is one choice as it stands: no outcome replaces it, no gate or
+    /// affinity holds it back, and the rules can settle it in only one way.
+    pub follows_plan: bool,
+    /// A task that is on offer here may still be no use to a particular agent.
+    pub filters_offers: bool,
+    /// It has an outcome that no gate and no limit can bar.
+    pub has_sure_outcome: bool,
+    /// A write that ends here may set off an `on` action.
+    pub may_run_actions: bool,
+}
+
+/// With `is_choosy`, the agents of one group may differ in the tasks that they can go on with.
+pub fn set_up_states(
+    machine: &Machine,
+    rules: &AnyRules,
+    gates: &Gates,
+    teamwork: &Teamwork,
+    is_choosy: bool,
+) -> Table<StateId, StateSetup> {
+    let looks_at_gates = gates.has_conditions || machine.states.iter().any(|it| it.has_outcomes());
+    let is_plain = matches!(rules, AnyRules::Strict(_)) && !teamwork.has_affinities();
+    let may_run_actions = targets_of_actions(machine);
+    let states = machine.states.entries().map(|(id, state)| {
+        let follows_plan = is_plain
+            && !state.has_outcomes()
+            && !(looks_at_gates && gates.may_bar_a_move_from(machine, id));
+        let is_sure = |(to, _)| !gates.may_bar(id, to) && machine.states[to].limit.is_none();
+        StateSetup {
+            holds_back: rules.holds_back(machine, id),
+            finished: state.kind.is_finished(),
+            follows_plan,
+            filters_offers: is_choosy || gates.has_conditions && !follows_plan,
+            has_sure_outcome: state.outcomes().any(is_sure),
+            may_run_actions: may_run_actions[id],
+        }
+    });
+    states.collect()
+}
+
+/// Whether some `on` action names a move that can end in each state.
+fn targets_of_actions(machine: &Machine) -> Table<StateId, bool> {
+    let mut is_target = machine.states.map(|_| false);
+    for action in machine.actions.iter() {
+        if let ActionTrigger::On(trigger) = &action.trigger {
+            match trigger.targets() {
+                Some(targets) => targets.into_iter().for_each(|to| is_target[to] = true),
+                None => is_target.rows_mut().fill(true),
+            }
+        }
+    }
+    is_target
+}
