@@ -68,7 +68,7 @@ pub fn of_simulation(setup: &Setup, simulation: &Simulation) -> Vec<Judged> {
         Expectation::Verdict(property, verdict) if setup.needs_witness(property) => {
             let is_seen = simulation.witnesses.contains_key(&property);
             Judged {
-                expectation: format!("{} {verdict}", setup.property_name(property)),
+                expectation: as_written(setup, expectation),
                 met: is_seen.then_some(verdict == Verdict::Holds),
                 found: if is_seen { "seen" } else { "never seen" }.to_owned(),
                 is_unsampled: false,
@@ -77,7 +77,7 @@ pub fn of_simulation(setup: &Setup, simulation: &Simulation) -> Vec<Judged> {
         Expectation::Verdict(property, verdict) => {
             let is_violated = simulation.violations.contains_key(&property);
             Judged {
-                expectation: format!("{} {verdict}", setup.property_name(property)),
+                expectation: as_written(setup, expectation),
                 met: (is_violated || is_complete)
                     .then_some(is_violated == (verdict == Verdict::Violated)),
                 found: if is_violated {
@@ -92,7 +92,7 @@ pub fn of_simulation(setup: &Setup, simulation: &Simulation) -> Vec<Judged> {
         Expectation::Bound(metric, comparison, bound) => {
             let mean = simulation.metrics[&metric].mean;
             Judged {
-                expectation: format!("{metric} {comparison} {bound}"),
+                expectation: as_written(setup, expectation),
                 met: is_bound_met(simulation, metric, comparison, bound),
                 found: match lacks_finished_runs(simulation, metric) {
                     true => format!("a run did not finish, so the mean of {mean} is no measure"),
@@ -118,7 +118,7 @@ pub fn of_verification(setup: &Setup, verification: &Verification) -> Vec<Judged
         };
         let found = verification.conclusions.get(&property)?.verdict();
         Some(Judged {
-            expectation: format!("{} {verdict}", setup.property_name(property)),
+            expectation: as_written(setup, expectation),
             met: is_met(verdict, found),
             found: found.to_string(),
             is_unsampled: false,
@@ -126,4 +126,21 @@ pub fn of_verification(setup: &Setup, verification: &Verification) -> Vec<Judged
     };
     let expectations = setup.scenario.expectations.iter();
     expectations.filter_map(|it| judge(&it.value)).collect()
+}
+
+/// The lines that nothing judges, since a flag has changed the setup that they describe.
+pub fn unjudged(setup: &Setup) -> Vec<String> {
+    let expectations = setup.scenario.unjudged_expectations.iter();
+    expectations
+        .map(|it| as_written(setup, &it.value))
+        .collect()
+}
+
+fn as_written(setup: &Setup, expectation: &Expectation) -> String {
+    match *expectation {
+        Expectation::Verdict(property, verdict) => {
+            format!("{} {verdict}", setup.property_name(property))
+        }
+        Expectation::Bound(metric, comparison, bound) => format!("{metric} {comparison} {bound}"),
+    }
 }

@@ -60,7 +60,7 @@ pub(super) fn requested_scenario(library: &mut Library, request: &Request) -> Op
     let is_same_team = request.agents.is_none()
         || agents::is_same_team(&scenario.team, &written.agents, &scenario.machine);
     if !(is_same_team && library.reading.is_plain() && plan.is_set_up_like(&written)) {
-        scenario.expectations.clear();
+        scenario.unjudged_expectations = std::mem::take(&mut scenario.expectations);
     }
     if let Some(lineage) = lineage {
         scenario.name = Some(lineage.own.name.clone());
@@ -225,6 +225,7 @@ fn complete(
         routes: plan.routes,
         properties: properties?,
         expectations,
+        unjudged_expectations: Vec::new(),
     })
 }
 

@@ -121,7 +121,11 @@ fn another_workflow_keeps_the_size_of_the_team() {
 fn expectations_go_only_when_a_flag_changes_something() {
     let count = |flags| {
         let loaded = load(&[("team.wf", TEAM)], &format!("scenario=team.wf {flags}"));
-        loaded.unwrap().scenario.expectations.len()
+        let scenario = loaded.unwrap().scenario;
+        (
+            scenario.expectations.len(),
+            scenario.unjudged_expectations.len(),
+        )
     };
     for same in [
         "",
@@ -131,7 +135,7 @@ fn expectations_go_only_when_a_flag_changes_something() {
         "poll=5s",
         "faults=none",
     ] {
-        assert_eq!(count(same), 1, "{same}");
+        assert_eq!(count(same), (1, 0), "{same}");
     }
     for other in [
         "protocol=atomic",
@@ -140,7 +144,7 @@ fn expectations_go_only_when_a_flag_changes_something() {
         "tasks=chains:1x1",
         "faults=race",
     ] {
-        assert_eq!(count(other), 0, "{other}");
+        assert_eq!(count(other), (0, 1), "{other}");
     }
 }
 

@@ -421,6 +421,7 @@ export interface Runs {
 
 export interface Simulation extends Runs {
   format: 1;
+  unjudged_expectations: string[];
   seed: number;
   interrupted: boolean;
   steps: number;
@@ -492,6 +493,7 @@ export interface Verification {
   warnings: Warning[];
   advice: string[];
   expectations: Expectation[];
+  unjudged_expectations: string[];
 }
 
 export interface Step extends TraceStep {

@@ -39,6 +39,8 @@ pub struct Scenario {
     pub aims: Vec<Aim>,
     pub properties: Table<OwnId, OwnProperty>,
     pub expectations: Vec<Spanned<Expectation>>,
+    /// Those that were written for another setup than the one that the flags have made.
+    pub unjudged_expectations: Vec<Spanned<Expectation>>,
 }
 
 /// A fault strikes only an agent of this role, which deals with a task in one of these states.

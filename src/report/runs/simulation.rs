@@ -58,12 +58,9 @@ impl Report<'_> {
             );
         }
         let judged = expect::of_simulation(self.setup, self.simulation);
-        if !judged.is_empty() {
-            sections.push(format!(
-                "{}\n{}",
-                heading("Expectations"),
-                expectations_text(&judged, style)
-            ));
+        let expectations = expectations_text(self.setup, &judged, style);
+        if !expectations.is_empty() {
+            sections.push(format!("{}\n{expectations}", heading("Expectations")));
         }
         let findings: Vec<_> = self.simulation.violations.values().collect();
         let stories = findings.chunk_by(|one, next| continues(self.setup, one, next));
@@ -98,6 +95,7 @@ impl Report<'_> {
             "metrics": simulation.metrics,
             "nothing_to_count": simulation.nothing_to_count,
             "expectations": expect::of_simulation(self.setup, simulation),
+            "unjudged_expectations": expect::unjudged(self.setup),
         });
         for (key, value) in counts::json(self.setup, simulation) {
             report[key] = value;
@@ -279,7 +277,7 @@ fn continues(setup: &Setup, one: &Finding, next: &Finding) -> bool {
             .starts_with(&one.counterexample.steps)
 }
 
-pub(super) fn expectations_text(judged: &[Judged], style: Style) -> String {
+pub(super) fn expectations_text(setup: &Setup, judged: &[Judged], style: Style) -> String {
     let row = |judged: &Judged| {
         let outcome = match judged.met {
             Some(true) => paint(style, Tone::Good, "met"),
@@ -288,5 +286,10 @@ pub(super) fn expectations_text(judged: &[Judged], style: Style) -> String {
         };
         vec![plain(&judged.expectation).into_owned(), outcome]
     };
-    columns(&judged.iter().map(row).collect::<Vec<_>>(), &[])
+    let unjudged = expect::unjudged(setup).into_iter().map(|expectation| {
+        let outcome = paint(style, Tone::Unsure, "not judged: a flag changes the setup");
+        vec![plain(&expectation).into_owned(), outcome]
+    });
+    let rows: Vec<_> = judged.iter().map(row).chain(unjudged).collect();
+    columns(&rows, &[])
 }

@@ -47,7 +47,7 @@ impl Report<'_> {
             section("Properties", self.properties(style)),
             section("Timing", lines(self.caveats().collect())),
             section("Never put to the test", lines(scope.unfired())),
-            section("Expectations", expectations_text(&judged, style)),
+            section("Expectations", expectations_text(setup, &judged, style)),
             section("To get a verdict", lines(scope.advice())),
         ];
         let stories = self.verification.conclusions.values();
@@ -88,6 +88,7 @@ impl Report<'_> {
             "warnings": self.warnings().json(),
             "advice": scope.advice(),
             "expectations": expect::of_verification(setup, verification),
+            "unjudged_expectations": expect::unjudged(setup),
         })
     }
 

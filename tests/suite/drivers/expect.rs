@@ -225,3 +225,28 @@ fn a_simulation_does_not_rule_out_a_violation_that_it_did_not_sample() {
         assert!(output.stdout.contains(words), "{}", output.stdout);
     }
 }
+
+#[test]
+fn lines_that_a_flag_sets_aside_are_named() {
+    let source = "scenario case {
+      workflow swarm; tasks chains:1x1; agents 2; protocol atomic
+      expect finishes violated; expect wall_clock_s < 1
+    }";
+    let folder = Folder::new().with("case.wf", source);
+    for command in ["simulate case.wf --runs 5", "verify case.wf"] {
+        let unjudged = |flags| {
+            let report = folder.run(&format!("{command} {flags} --format json"));
+            report.json()["unjudged_expectations"].clone()
+        };
+        assert_eq!(
+            unjudged("--agents 3"),
+            json!(["finishes violated", "wall_clock_s < 1"])
+        );
+        assert_eq!(unjudged("--protocol atomic"), json!([]));
+
+        let changed = folder.run(&format!("{command} --agents 3"));
+        assert_eq!(changed.status, 0);
+        let line = "finishes violated  not judged: a flag changes the setup";
+        assert!(changed.stdout.contains(line), "{}", changed.stdout);
+    }
+}

@@ -4,7 +4,6 @@ import type * as Json from "../../pkg/json";
 import type { Input } from "../state/input";
 import { analyse } from "./analysis";
 import { contentsOf } from "./contents";
-import { writtenExpectations } from "./expectations";
 import { Loaded } from "./project";
 import { look, open } from "./sessions";
 
@@ -21,8 +20,6 @@ export interface ScopedReport<Report> {
   report: Report;
   /** The scenario's `expect` lines about metrics. */
   bounds: string[];
-  /** Its `expect` lines that flowlock dropped, because the setup overrides the scenario. */
-  unjudged: string[];
   tasks: Pick<Json.TaskGraph, "summary" | "left_out">;
   /** Whether a command needs some of the user's files to do the same. */
   needsFiles: boolean;
@@ -89,8 +86,6 @@ function scoped<Report extends Json.Simulation | Json.Verification>(
   return {
     report,
     bounds,
-    // flowlock keeps all of a scenario's expectations, or none.
-    unjudged: report.expectations.length + bounds.length > 0 ? [] : writtenExpectations(loaded),
     tasks: { summary, left_out },
     needsFiles:
       loaded.input.flags.estimates !== undefined ||

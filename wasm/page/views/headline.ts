@@ -42,17 +42,19 @@ export function reportHeadline(
   const proviso = tone === "bad" || judgement.isInconclusive ? "" : ` ${judgement.proviso}`;
   const title = [`${subject.join(" on ")}: `, html("span", {}, ...prose(verdict))];
   const lines = [...details, `${judgement.scope} ${team}${proviso}`];
-  if (scoped.unjudged.length > 0) {
+  const unjudged = scoped.report.unjudged_expectations;
+  if (unjudged.length > 0) {
     const reason = "because the setup overrides the scenario";
-    lines.push(`Not judged, ${reason}: ${named(scoped.unjudged.map((it) => `expect ${it}`))}.`);
+    lines.push(`Not judged, ${reason}: ${named(unjudged.map((it) => `expect ${it}`))}.`);
   }
   return headline(tone, title, ...lines);
 }
 
 function judge(
-  { report: { expectations }, tasks, unjudged }: ScopedReport<Json.Simulation | Json.Verification>,
+  { report, tasks }: ScopedReport<Json.Simulation | Json.Verification>,
   { violated, isInconclusive, pass, doubts }: Judgement,
 ): [Tone, string] {
+  const { expectations, unjudged_expectations: unjudged } = report;
   const unmet = expectations.filter(({ met }) => met === false).length;
   const isExpected = (name: string) =>
     expectations.some((it) => it.expectation === `${name} violated`);
