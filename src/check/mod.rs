@@ -277,7 +277,7 @@ impl<'a> Checker<'a> {
     }
 
     fn gather(mut self) -> Result<Report, Failure> {
-        let allowances = allow::Allowances::new(&self.options.allow, &mut self.library);
+        let mut allowances = allow::Allowances::new(&self.options.allow, &mut self.library);
         let files = self.library.documents.files;
         let (sources, diagnostics) = self.library.finish()?;
         for diagnostic in diagnostics {
@@ -285,6 +285,7 @@ impl<'a> Checker<'a> {
         }
         let mut findings = self.causes.into_findings();
         found::soften(&mut findings, self.first_found, self.options, &sources);
+        allowances.read_standard_files(&findings, &sources);
         let mut allowed = self.allowed;
         findings.retain(|Finding { diagnostic, .. }| {
             if allowances.by_comment(diagnostic) {

@@ -8,10 +8,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub use self::comment::{allowing, rule_name_at};
+use super::Finding;
 use crate::diagnostic::{Diagnostic, Severity, nearest};
 use crate::lint;
 use crate::load::{Content, Library};
-use crate::source::{FileId, SourceFile, Span, Spanned};
+use crate::source::{FileId, SourceFile, Sources, Span, Spanned};
 use crate::syntax::{self, MARKER};
 use crate::typo::Typo;
 
@@ -46,22 +47,40 @@ pub struct Allowances<'a> {
     everywhere: &'a [&'static str],
     /// For each file and rule, ranges of bytes that are sorted and do not overlap.
     ranges: BTreeMap<(FileId, &'static str), Vec<Range<usize>>>,
+    /// The standard files whose comments have not been read.
+    unread: Vec<FileId>,
 }
 
 impl<'a> Allowances<'a> {
-    /// Reads the comments of every file, and warns of those that make no sense.
+    /// Reads the comments of the user's files, and warns of those that make no sense.
     pub fn new(everywhere: &'a [&'static str], library: &mut Library) -> Self {
         let mut allowances = Self {
             everywhere,
             ranges: BTreeMap::new(),
+            unread: Vec::new(),
         };
         let mut warnings = Vec::new();
         for (file, content) in library.documents.contents() {
-            allowances.read(library, file, content, &mut warnings);
+            if library.documents.is_standard(file) {
+                allowances.unread.push(file);
+            } else {
+                allowances.read(&library.documents.sources, file, content, &mut warnings);
+            }
         }
         allowances.ranges.values_mut().for_each(merge);
         library.problems.diagnostics.extend(warnings);
         allowances
+    }
+
+    /// Reads the comments of the standard files that have a finding. Reading them all would be a
+    /// third of the work of a small check.
+    pub fn read_standard_files(&mut self, findings: &[Finding], sources: &Sources) {
+        for file in std::mem::take(&mut self.unread) {
+            if findings.iter().any(|it| it.diagnostic.span.file == file) {
+                self.read(sources, file, Content::Wf, &mut Vec::new());
+            }
+        }
+        self.ranges.values_mut().for_each(merge);
     }
 
     /// The comments of one file. Their mistakes are left to [`Self::new`].
@@ -69,21 +88,22 @@ impl<'a> Allowances<'a> {
         let mut allowances = Self {
             everywhere: &[],
             ranges: BTreeMap::new(),
+            unread: Vec::new(),
         };
         let content = library.documents.get(file).content;
-        allowances.read(library, file, content, &mut Vec::new());
+        allowances.read(&library.documents.sources, file, content, &mut Vec::new());
         allowances.ranges.values_mut().for_each(merge);
         allowances
     }
 
     fn read(
         &mut self,
-        library: &Library,
+        sources: &Sources,
         file: FileId,
         content: Content,
         warnings: &mut Vec<Diagnostic>,
     ) {
-        let source = &library.documents.sources[file];
+        let source = &sources[file];
         let comments = match content {
             Content::Tasks => return,
             _ if !source.text.contains(MARKER) => return,
