@@ -2,6 +2,7 @@
 //!
 //! The text is copied, and not printed from the definitions, so that it keeps its comments.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -105,42 +106,65 @@ fn allow_unread_variables(draft: &Start) -> String {
     text
 }
 
-fn library() -> Vec<Original> {
-    let mut library = Vec::new();
-    for &(path, text) in standard::FILES {
-        let sketch = editing::sketch(FileId::default(), text);
-        let first = sketch.entries.first();
-        let mut start = first.map_or(0, |entry| entry.whole.range().start);
-        let preamble = &text[..start];
-        for entry in &sketch.entries {
-            // A comment after the closing brace belongs to this definition.
-            let end = entry.whole.range().end;
-            let end = text[end..].find('\n').map_or(text.len(), |more| end + more);
-            let range = std::mem::replace(&mut start, end)..end;
-            let is_inside = |it: &&Mention| range.contains(&it.name.span.range().start);
-            let mentions = sketch.mentions.iter().filter(|it| it.sort.is_definition());
-            let mentions = mentions.filter(is_inside).cloned().collect();
-            library.extend(entry.subject.as_ref().map(|subject| Original {
-                key: key(subject),
-                path,
-                text,
-                preamble,
-                range,
-                mentions,
-            }));
-        }
-    }
-    library
+/// A standard file, which is parsed only once one of its names is asked for.
+struct File {
+    path: &'static str,
+    text: &'static str,
+    /// The keyword and the name of each definition.
+    headings: Vec<(&'static str, &'static str)>,
+    originals: OnceCell<Vec<Original>>,
 }
 
-fn find<'a>(library: &'a [Original], key: &Key) -> Option<&'a Original> {
-    library.iter().find(|original| original.key == *key)
+fn library() -> Vec<File> {
+    let file = |&(path, text)| File {
+        path,
+        text,
+        headings: standard::headings(text).collect(),
+        originals: OnceCell::new(),
+    };
+    standard::FILES.iter().map(file).collect()
+}
+
+fn find<'a>(library: &'a [File], key: &Key) -> Option<&'a Original> {
+    let has_name = |file: &&File| file.headings.iter().any(|&(_, name)| name == key.1);
+    library.iter().filter(has_name).find_map(|file| {
+        let originals = file
+            .originals
+            .get_or_init(|| originals(file.path, file.text));
+        originals.iter().find(|original| original.key == *key)
+    })
+}
+
+fn originals(path: &'static str, text: &'static str) -> Vec<Original> {
+    let mut originals = Vec::new();
+    let sketch = editing::sketch(FileId::default(), text);
+    let first = sketch.entries.first();
+    let mut start = first.map_or(0, |entry| entry.whole.range().start);
+    let preamble = &text[..start];
+    for entry in &sketch.entries {
+        // A comment after the closing brace belongs to this definition.
+        let end = entry.whole.range().end;
+        let end = text[end..].find('\n').map_or(text.len(), |more| end + more);
+        let range = std::mem::replace(&mut start, end)..end;
+        let is_inside = |it: &&Mention| range.contains(&it.name.span.range().start);
+        let mentions = sketch.mentions.iter().filter(|it| it.sort.is_definition());
+        let mentions = mentions.filter(is_inside).cloned().collect();
+        originals.extend(entry.subject.as_ref().map(|subject| Original {
+            key: key(subject),
+            path,
+            text,
+            preamble,
+            range,
+            mentions,
+        }));
+    }
+    originals
 }
 
 /// What a scenario needs: the definitions to copy, breadth first from the scenario itself, and the
 /// standard ones that those go on naming.
 fn dependencies<'a>(
-    library: &'a [Original],
+    library: &'a [File],
     scenario: &'a Original,
 ) -> (Vec<&'a Original>, Vec<&'a Original>) {
     let (mut copied, mut kept, mut next) = (vec![scenario], Vec::new(), 0);
@@ -163,7 +187,7 @@ fn dependencies<'a>(
 /// The scenario is called `name`, and so are the workflow, protocol and tasks that it runs, since a
 /// path stands for the definitions that are named like the file. Any other gets `name` as a prefix.
 fn new_names<'a>(
-    library: &[Original],
+    library: &[File],
     copied: &[&'a Original],
     name: &str,
 ) -> BTreeMap<&'a Key, String> {
@@ -212,20 +236,19 @@ fn heading(like: &str, kept: &[&Original]) -> String {
     )
 }
 
-fn unknown(library: &[Original], like: &str) -> String {
+fn unknown(library: &[File], like: &str) -> String {
     if find(library, &(Sort::Workflow, like.to_owned())).is_some() {
         return format!(
             "`{like}` is a workflow, not a scenario: start from it with `--from {like}`"
         );
     }
-    let names = |sort| {
-        let keys = library.iter().map(|it| &it.key);
-        keys.filter(move |key| key.0 == sort)
-            .map(|key| key.1.as_str())
+    let names = |wanted| {
+        let headings = library.iter().flat_map(|file| &file.headings);
+        headings.filter_map(move |&(keyword, name)| (keyword == wanted).then_some(name))
     };
     let advice = match (
-        nearest(like, names(Sort::Scenario)),
-        nearest(like, names(Sort::Workflow)),
+        nearest(like, names("scenario")),
+        nearest(like, names("workflow")),
     ) {
         (Some(close), _) => format!("did you mean `{close}`?"),
         (None, Some(close)) => format!("did you mean the workflow, with `--from {close}`?"),
