@@ -120,25 +120,26 @@ fn missing_exits(context: &Context<'_>, prompt: &Prompt, state: StateId, outcome
 /// The names in phrases such as "move it back to `pending`".
 fn in_words(line: &str) -> impl Iterator<Item = &str> {
     let is_one_of =
-        |word: &str, list: &[&str]| list.iter().any(|one| one.eq_ignore_ascii_case(bare(word)));
+        |word: &str, list: &[&str]| list.iter().any(|one| one.eq_ignore_ascii_case(word));
     let (mut negated, mut after_to, mut verb) = (false, false, None);
-    line.split_whitespace().filter_map(move |word| {
-        let is_quoted = word.starts_with(['`', '"', '\'']);
-        let is_filler = !is_quoted && is_one_of(word, &FILLERS) || word.contains("{{task_id}}");
+    line.split_whitespace().filter_map(move |written| {
+        let word = bare(written);
+        let is_quoted = written.starts_with(['`', '"', '\'']);
+        let is_filler = !is_quoted && is_one_of(word, &FILLERS) || written.contains("{{task_id}}");
         // "Switch to working on the tests" and "return `failed`" are not about states.
         let is_target = verb.is_some_and(|verb| match (after_to, is_quoted) {
             (true, true) => true,
             (true, false) => !is_filler && is_one_of(verb, &["move", "set", "transition"]),
             (false, _) => is_quoted && !is_filler && is_one_of(verb, &["set"]),
         });
-        let ends_clause = word.ends_with(['.', ',', ';', ':']);
+        let ends_clause = written.ends_with(['.', ',', ';', ':']);
         negated = (negated || is_one_of(word, &NEGATIONS)) && !ends_clause;
         let new_verb = (!is_quoted && is_one_of(word, &VERBS)).then_some(word);
         verb = new_verb
             .or(verb.filter(|_| is_filler))
             .filter(|_| !negated && !ends_clause);
         after_to = is_one_of(word, &["to", "into"]);
-        is_target.then(|| bare(word))
+        is_target.then_some(word)
     })
 }
 
@@ -149,11 +150,12 @@ fn bare(word: &str) -> &str {
 /// The statuses in calls of `update` that are not for some other task.
 fn in_calls(line: &str) -> impl Iterator<Item = &str> {
     let is_this_task = |task: &str| ["id", "task_id", ""].contains(&task);
-    let is_negated = line
-        .split_whitespace()
-        .any(|word| NEGATIONS.contains(&&*bare(word).to_lowercase()));
+    let is_negated = move || {
+        line.split_whitespace()
+            .any(|word| NEGATIONS.contains(&&*bare(word).to_lowercase()))
+    };
     let calls = update_calls(line)
-        .filter(move |call| !is_negated && argument(call, "task").is_none_or(is_this_task));
+        .filter(move |call| !is_negated() && argument(call, "task").is_none_or(is_this_task));
     calls.filter_map(|call| argument(call, "status"))
 }
 
