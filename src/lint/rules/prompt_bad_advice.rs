@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use crate::compile::{Occasion, Prompt, StateId};
 use crate::diagnostic::Severity;
 use crate::lint::prompt_text::Finder;
@@ -150,12 +152,12 @@ fn bare(word: &str) -> &str {
 /// The statuses in calls of `update` that are not for some other task.
 fn in_calls(line: &str) -> impl Iterator<Item = &str> {
     let is_this_task = |task: &str| ["id", "task_id", ""].contains(&task);
-    let is_negated = move || {
+    let is_negated = LazyCell::new(move || {
         line.split_whitespace()
             .any(|word| NEGATIONS.contains(&&*bare(word).to_lowercase()))
-    };
+    });
     let calls = update_calls(line)
-        .filter(move |call| !is_negated() && argument(call, "task").is_none_or(is_this_task));
+        .filter(move |call| !*is_negated && argument(call, "task").is_none_or(is_this_task));
     calls.filter_map(|call| argument(call, "status"))
 }
 
