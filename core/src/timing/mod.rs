@@ -18,6 +18,7 @@ pub use run::TimedRun;
 use crate::compile::TaskId;
 use crate::engine::{self, Actor, Health, Setup, Timeout, Timer, World};
 use crate::model::define_keywords;
+use crate::table::Table;
 use durations::Durations;
 
 define_keywords! {
@@ -117,6 +118,11 @@ impl<'a> Analysis<'a> {
     /// Every age is a multiple of this many milliseconds, unless it is past all its timeouts.
     pub fn unit(&self) -> u64 {
         self.durations.unit
+    }
+
+    /// Whether each task can have merge conflicts.
+    pub fn may_conflict(&self) -> &Table<TaskId, bool> {
+        &self.durations.shares_files
     }
 
     /// What tells a task apart from others here, and not in the engine: its files, if it can have

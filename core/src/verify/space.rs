@@ -87,7 +87,7 @@ impl<'a> Space<'a> {
             },
             packing,
             transactions: (reductions == Reductions::SymmetryAndTransactions)
-                .then(|| Transactions::new(setup, &actors, is_timed)),
+                .then(|| Transactions::new(setup, &actors, analysis.as_ref())),
             actors,
             goals: setup
                 .goals()

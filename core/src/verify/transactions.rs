@@ -21,7 +21,7 @@ use super::state::State;
 use super::stepper::{Findings, Step, Stepper};
 use crate::engine::{self, Actor, FusedLooks, FutileClaims, Independence, Setup, SlotId};
 use crate::table::Table;
-use crate::timing::{Age, Ages, Charges, Charging, FOR_EVER};
+use crate::timing::{Age, Ages, Analysis, Charges, Charging, FOR_EVER};
 
 pub struct Transactions<'a> {
     setup: &'a Setup,
@@ -36,7 +36,8 @@ pub struct Transactions<'a> {
 }
 
 impl<'a> Transactions<'a> {
-    pub fn new(setup: &'a Setup, actors: &[Actor], is_timed: bool) -> Self {
+    pub fn new(setup: &'a Setup, actors: &[Actor], analysis: Option<&Analysis>) -> Self {
+        let is_timed = analysis.is_some();
         let mut threads = setup.team.slots.map(|_| Vec::new());
         for &actor in actors {
             match (actor, actor.slot(), actor.agent(setup)) {
@@ -51,7 +52,7 @@ impl<'a> Transactions<'a> {
         }
         Self {
             setup,
-            independence: Independence::new(setup, is_timed),
+            independence: Independence::new(setup, analysis.map(|it| it.may_conflict().clone())),
             futile_claims: FutileClaims::new(setup).filter(|_| !is_timed),
             fused_looks: FusedLooks::new(setup).filter(|_| !is_timed),
             threads,

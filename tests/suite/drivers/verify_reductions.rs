@@ -1,6 +1,7 @@
 //! Runs that a careless reduction would lose, and the states that a good one spares.
 
 use super::verified::Verified;
+use crate::support::Folder;
 
 /// While the flag is set, the shortest route leads through `slow`.
 const DETOUR: &str = "workflow detour {
@@ -96,4 +97,30 @@ fn a_variable_is_cleared_only_where_nothing_reads_it() {
     assert!(!reduced.lines("reductions").contains("`author`"));
     assert!(reduced.with_verdict("holds").contains(&"audited"));
     assert_eq!(reduced.findings(), plain.findings());
+}
+
+#[test]
+fn a_file_that_no_other_task_edits_does_not_set_its_task_apart() {
+    let source = "
+        workflow w {
+          state open initial -> draft, triage
+          state draft active -> tested 70%, done 30% { limit 1; by dev }
+          state tested active -> ready { by dev }
+          state ready active -> triage, gone, draft { by dev }
+          state triage active -> review, ready { limit 1 }
+          state review active -> done, draft, ready { by qa }
+          state done done
+          state gone dropped
+          role dev { limit 1 }
+          role qa { limit 1; pulls }
+          role lead { assigns to dev }
+        }
+        tasks both { task plain; task editing { files notes } }
+        scenario case { workflow w; tasks both; protocol lease; routes any }";
+    let folder = Folder::new().with("case.wf", source);
+    for reduce in ["all", "none"] {
+        let arguments = format!("case.wf --property limits-respected --reduce {reduce}");
+        let verified = Verified::in_folder(&folder, &arguments);
+        assert_eq!(verified.violated(), ["limits-respected"]);
+    }
 }

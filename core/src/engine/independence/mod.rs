@@ -17,9 +17,9 @@ use super::{
     Abort, Activity, AnyRules, Cell, Event, Instruction, Observer, Operation, Setup, Shared, Slot,
     SlotId, Timer, Touched, View, World,
 };
-use crate::compile::{Atom, Effect};
+use crate::compile::{Atom, Effect, TaskId};
 use crate::model::{Keyword, Scope};
-use crate::table::Id;
+use crate::table::{Id, Table};
 
 /// The answers that depend only on the scenario.
 #[derive(Debug)]
@@ -32,7 +32,8 @@ pub struct Independence<'a> {
     /// Whether no time can be lost at a lock: none is broken, and no timer's attendant waits for one.
     may_hide_locking: bool,
     actions_lock: bool,
-    is_timed: bool,
+    /// The tasks whose work can be lengthened by merge conflicts, if the search keeps time.
+    may_conflict: Option<Table<TaskId, bool>>,
 }
 
 /// What some steps of one agent have done that a look at the world afterwards would miss.
@@ -97,8 +98,10 @@ impl Footprint {
 }
 
 impl<'a> Independence<'a> {
-    /// `is_timed` says whether the search keeps the ages of timers.
-    pub fn new(setup: &'a Setup, is_timed: bool) -> Self {
+    /// `may_conflict` is given if the search keeps the ages of timers. Symmetry must tell tasks apart
+    /// by the same table, or like worlds would have different moves.
+    pub fn new(setup: &'a Setup, may_conflict: Option<Table<TaskId, bool>>) -> Self {
+        let is_timed = may_conflict.is_some();
         let (teamwork, program) = (&setup.teamwork, &setup.program);
         let gates = setup.machine().gates.iter();
         let mut atoms = gates.flat_map(|gate| gate.condition.iter().flat_map(|it| it.atoms()));
@@ -117,7 +120,7 @@ impl<'a> Independence<'a> {
             slots_read_siblings: teamwork.assigns || !teamwork.cells.is_empty(),
             may_hide_locking: breaks_locks == [false; 2] && !(is_timed && owner_may_lock(setup)),
             actions_lock: action_locks(setup.machine()).next().is_some(),
-            is_timed,
+            may_conflict,
         }
     }
 
@@ -198,8 +201,10 @@ impl<'a> Independence<'a> {
     /// Whether another actor's step, or its timer, depends on whether the slot is at this activity.
     fn is_watched(&self, id: SlotId, slot: &Slot) -> bool {
         // Two agents that work on one file at once lengthen each other's work.
-        let files = &self.setup.scenario.graph.tasks[slot.task].definition.files;
-        let may_conflict = self.is_timed && !files.is_empty();
+        let may_conflict = self
+            .may_conflict
+            .as_ref()
+            .is_some_and(|tasks| tasks[slot.task]);
         self.slots_read_siblings && self.setup.team.slots[id].slots > 1
             || match slot.activity {
                 Activity::Working => may_conflict || Timer::Timebox.exists(self.setup),

@@ -33,7 +33,7 @@ fn stores_under(
 ) -> Option<(BTreeSet<Vec<u64>>, usize)> {
     let mut space = Space::new(setup, options, Reductions::None, assumptions.clone());
     space.transactions =
-        has_transactions.then(|| Transactions::new(setup, &space.actors, space.analysis.is_some()));
+        has_transactions.then(|| Transactions::new(setup, &space.actors, space.analysis.as_ref()));
     let mut search = Search::new(&space, options);
     let workers = Workers::new(NonZeroUsize::MIN);
     let end = search.run(&workers, &BTreeSet::from([PropertyId::FINISHES]), |_| None);
