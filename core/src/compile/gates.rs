@@ -100,7 +100,7 @@ pub struct GateIndex {
     entering: Table<StateId, Vec<GateId>>,
     on_every_move: Vec<GateId>,
     leaving_phase: Table<PhaseId, Vec<GateId>>,
-    /// Whether any gate is in one of the last two.
+    /// Whether `on_every_move` or `leaving_phase` has any gate.
     ignores_states: bool,
 }
 

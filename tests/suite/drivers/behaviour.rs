@@ -248,3 +248,25 @@ fn metrics_match_a_calculation_by_hand() {
         (1.0, 0.0)
     );
 }
+
+#[test]
+fn a_task_with_two_ways_on_is_picked_no_more_often_than_one_with_one() {
+    let source = "
+        workflow forked {
+          state open initial -> prepare
+          state prepare active -> fork
+          state fork -> left, right
+          state left active -> done { limit 5 }
+          state right active -> done { limit 5 }
+          state done done
+          role dev { pulls }
+        }
+        scenario case {
+          workflow forked; tasks chains:2x1; agents 1
+          never first-goes-on: count(in left, right) = 1 and count(in open) = 1
+        }";
+    let report = Simulated::of(source, "case --runs 2000").report;
+    let runs = &report["properties"]["first-goes-on"]["violations"];
+    // Four standard errors on either side of a half. Counted twice, the task would get two thirds.
+    assert!((910..1090).contains(&runs.as_u64().unwrap()), "{runs}");
+}

@@ -28,11 +28,12 @@ pub fn assignees<'a>(
     let assigner = &setup.team.agents[setup.team.slots[id].agent];
     let mut others = assigner.slots().filter(move |&other| other != id);
     // Usually the index's word that an agent has room is enough.
-    let is_plain =
-        setup.any_agent_will_do && others.all(|other| world.slots[other].assignee.is_none());
+    let needs_only_room =
+        setup.agents_are_unrestricted && others.all(|other| world.slots[other].assignee.is_none());
     let with_room = world.index.with_room[role].members();
-    with_room
-        .filter(move |&agent| !has_gone_out && (is_plain || can_be_given(view, id, agent, task)))
+    with_room.filter(move |&agent| {
+        !has_gone_out && (needs_only_room || can_be_given(view, id, agent, task))
+    })
 }
 
 #[inline(never)]

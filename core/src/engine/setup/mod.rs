@@ -64,10 +64,10 @@ pub struct Setup {
     pub(super) copies_store: bool,
     pub(super) has_messages: bool,
     pub(super) has_locks: bool,
-    /// Whether a task in one of a group's open queues may still be no use to a particular agent.
+    /// Whether a group's open queues may hold a task twice, or one that is no use to some member.
     pub(super) filters_offers: Table<GroupId, bool>,
     /// Whether every agent can do every task, and no task is kept for a particular one.
-    pub(super) any_agent_will_do: bool,
+    pub(super) agents_are_unrestricted: bool,
     /// For each state and then each role, whether that role does the work on a task that it holds.
     works_in: Vec<bool>,
     /// The sets of tasks that a property treats differently from the rest.
@@ -112,15 +112,11 @@ impl Setup {
             variables.first(machine, VariableHolder::Task),
         );
         let has_outcomes = machine.states.iter().any(|state| state.has_outcomes());
-        let is_choosy = is_choosy(&team, &teamwork, &program);
-        let states = set_up_states(machine, &rules, &gates, &teamwork, is_choosy);
+        let offers_vary_by_agent = offers_vary_by_agent(&team, &teamwork, &program);
+        let states = set_up_states(machine, &rules, &gates, &teamwork, offers_vary_by_agent);
         let has_locks = program.all_stages().any(|stage| !stage.locks.is_empty());
-        let mut filters_offers = team.groups.map(|_| false);
-        for (state, group) in routes.offers() {
-            filters_offers[group] |= states[state].filters_offers;
-        }
         Ok(Self {
-            any_agent_will_do: !teamwork.has_affinities()
+            agents_are_unrestricted: !teamwork.has_affinities()
                 && team.groups.iter().all(Group::can_do_all),
             works_in: works_in(machine, &teamwork),
             actions: Actions::new(machine, &mut counts)?,
@@ -128,7 +124,7 @@ impl Setup {
             variables,
             agents_stray: scenario.routes == Some(Routing::Any),
             has_outcomes,
-            filters_offers,
+            filters_offers: groups_that_filter(&team, &routes, &states),
             has_messages: program.sends_messages() || !scenario.protocol.wake.by_polling,
             has_locks,
             edges: Edges::new(&scenario.graph),
@@ -298,6 +294,21 @@ impl Setup {
     }
 }
 
+fn groups_that_filter(
+    team: &Team,
+    routes: &Routes,
+    states: &Table<StateId, StateSetup>,
+) -> Table<GroupId, bool> {
+    let mut filters = team.groups.map(|_| false);
+    for (state, group) in routes.offers() {
+        filters[group] |= states[state].filters_offers;
+    }
+    for group in routes.groups_with_overlap() {
+        filters[group] = true;
+    }
+    filters
+}
+
 fn works_in(machine: &Machine, teamwork: &Teamwork) -> Vec<bool> {
     let duties = teamwork.duties.entries();
     let of_state = machine.states.iter().flat_map(|state| {
@@ -307,7 +318,7 @@ fn works_in(machine: &Machine, teamwork: &Teamwork) -> Vec<bool> {
 }
 
 /// Whether the agents of one group may differ in the tasks that they can go on with.
-fn is_choosy(team: &Team, teamwork: &Teamwork, program: &Program) -> bool {
+fn offers_vary_by_agent(team: &Team, teamwork: &Teamwork, program: &Program) -> bool {
     let leads_with_many_slots = team
         .slots
         .iter()

@@ -22,13 +22,13 @@ pub struct StateSetup {
     pub may_run_actions: bool,
 }
 
-/// With `is_choosy`, the agents of one group may differ in the tasks that they can go on with.
+/// With `offers_vary_by_agent`, the agents of one group may differ in the tasks that they can go on with.
 pub fn set_up_states(
     machine: &Machine,
     rules: &AnyRules,
     gates: &Gates,
     teamwork: &Teamwork,
-    is_choosy: bool,
+    offers_vary_by_agent: bool,
 ) -> Table<StateId, StateSetup> {
     let looks_at_gates = gates.has_conditions || machine.states.iter().any(|it| it.has_outcomes());
     let is_plain = matches!(rules, AnyRules::Strict(_)) && !teamwork.has_affinities();
@@ -42,7 +42,7 @@ pub fn set_up_states(
             holds_back: rules.holds_back(machine, id),
             finished: state.kind.is_finished(),
             follows_plan,
-            filters_offers: is_choosy || gates.has_conditions && !follows_plan,
+            filters_offers: offers_vary_by_agent || gates.has_conditions && !follows_plan,
             has_sure_outcome: state.outcomes().any(is_sure),
             may_run_actions: may_run_actions[id],
         }

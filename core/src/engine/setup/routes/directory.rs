@@ -118,3 +118,44 @@ impl Directory {
         PlanId::from_index(start as usize + offset)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The second place has a plan for no evidence, and one for the evidence `bit` with a value of 1.
+    fn directory(bit: u64) -> (Directory, Table<PlanId, Plan>) {
+        let mut directory = Directory::new(1, 2, 0, (EvidenceSet(bit), Values(1)));
+        let mut plans = Table::default();
+        for (place, evidence, value) in [(0, 0, 0), (1, 0, 0), (1, bit, 1)] {
+            let facts = (EvidenceSet(evidence), Values(value));
+            directory.add(
+                place,
+                plans.push(Plan {
+                    facts,
+                    ..Plan::default()
+                }),
+            );
+        }
+        directory.tabulate(&plans);
+        (directory, plans)
+    }
+
+    #[test]
+    fn the_answers_are_the_same_whether_or_not_they_are_tabulated() {
+        for (bit, is_tabulated) in [(2, true), (1 << 63, false)] {
+            let (directory, plans) = directory(bit);
+            assert_eq!(!directory.answers.is_empty(), is_tabulated);
+            let find = |place, evidence, value| {
+                let facts = (EvidenceSet(evidence), Values(value));
+                directory.find(&plans, place, facts).index()
+            };
+            assert_eq!([find(0, bit, 1), find(1, 0, 0), find(1, bit, 1)], [0, 1, 2]);
+            // Facts that are not tracked change nothing, and a mix without a plan gets the nearest.
+            assert_eq!(
+                [find(1, bit | 1, 3), find(1, bit, 0), find(1, 0, 1)],
+                [2, 1, 1]
+            );
+        }
+    }
+}

@@ -6,6 +6,8 @@ mod events;
 mod plans;
 mod search;
 
+use std::collections::BTreeSet;
+
 use crate::compile::Labels;
 use crate::compile::{ActionId, GateId, RoleId, StateId};
 use crate::engine::setup::team::GroupId;
@@ -95,6 +97,15 @@ impl Routes {
     ) -> PlanId {
         let place = self.directory.place(class, state, holder);
         self.directory.find(&self.plans, place, facts)
+    }
+
+    /// The groups that can have one task in several of their queues, as when it has two ways on.
+    pub fn groups_with_overlap(&self) -> impl Iterator<Item = GroupId> {
+        self.plans.iter().flat_map(|plan| {
+            let mut seen = BTreeSet::new();
+            let groups = plan.queues.iter().map(|&queue| self.queues[queue].group);
+            groups.filter(move |&group| !seen.insert(group))
+        })
     }
 
     /// Each state in which a task can be on offer, with each group to which it can be offered there.
