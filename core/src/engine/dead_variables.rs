@@ -80,10 +80,14 @@ impl DeadVariables {
     }
 
     /// Clears the dead variables of these tasks.
+    #[inline]
     pub fn clear(&self, setup: &Setup, world: &mut World, tasks: Touched) {
-        if self.0.is_empty() {
-            return;
+        if !self.0.is_empty() {
+            self.clear_each(setup, world, tasks);
         }
+    }
+
+    fn clear_each(&self, setup: &Setup, world: &mut World, tasks: Touched) {
         tasks.each(world.tasks.len(), |row| {
             let task = world.tasks.rows()[row];
             let newly_dead = self.0[task.record.state] & !task.cleared;

@@ -76,9 +76,13 @@ impl Ages {
         self.timers.iter_mut().for_each(|(_, age)| age.shortest = 0);
     }
 
-    pub fn has_waited(&self, kind: TimerKind) -> bool {
-        let mut of_kind = (self.timers.iter()).filter(|it| TimerKind::of(it.0) == kind);
-        of_kind.any(|(_, age)| age.charging != Charging::OwnSteps)
+    /// For each kind of timer, whether one that is running has waited for others.
+    pub fn have_waited(&self) -> [bool; TimerKind::ALL.len()] {
+        let mut kinds = [false; TimerKind::ALL.len()];
+        for &(timer, age) in &self.timers {
+            kinds[TimerKind::of(timer) as usize] |= age.charging != Charging::OwnSteps;
+        }
+        kinds
     }
 
     pub fn running(&self) -> impl Iterator<Item = Timer> {

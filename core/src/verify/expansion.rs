@@ -175,7 +175,7 @@ impl<'a> Expander<'a> {
             expansion.sources.push(Source {
                 state,
                 successors: expansion.successors.len() - before,
-                has_waited: TimerKind::ALL.map(|kind| source.ages.has_waited(kind)),
+                has_waited: source.ages.have_waited(),
             });
             // A run that the durations rule out need not reach anything.
             let is_reached =

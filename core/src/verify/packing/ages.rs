@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use super::fields::Visitor;
+use super::fields::{TableVisitor, Visitor};
 use super::layout::Per;
 use super::width::Width;
 use crate::engine::{Cell, Setup, Timer, Touched, guards};
@@ -111,7 +111,7 @@ impl AgeTables {
         }
     }
 
-    pub fn visit(&self, state: &mut State, visitor: &mut impl Visitor) {
+    pub fn visit(&self, state: &mut State, visitor: &mut impl TableVisitor) {
         let (mut rows, mut all) = (state.age_rows.as_mut_slice(), Touched::ALL);
         for table in &self.tables {
             let own;

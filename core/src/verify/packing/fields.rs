@@ -20,10 +20,16 @@ use crate::table::Id;
 
 pub type Rows<'a, T> = (&'a mut [T], &'a mut Touched);
 
-/// Packs, unpacks or measures the fields that it is shown.
-pub trait Visitor {
+/// Packs, unpacks or measures the tables that it is shown.
+pub trait TableVisitor {
+    type Row<'r>: Visitor;
+
     /// A visitor that changes a row adds it to the touched ones.
-    fn table<T>(&mut self, per: Per, rows: Rows<T>, visit_row: impl Fn(&mut T, &mut Self));
+    fn table<T>(&mut self, per: Per, rows: Rows<T>, visit_row: impl Fn(&mut T, &mut Self::Row<'_>));
+}
+
+/// Does the same for the fields of one row.
+pub trait Visitor {
     /// A field that stays as it is when agents and tasks are renamed.
     fn plain<T: Plain>(&mut self, field: &mut T, width: Width);
     fn agent(&mut self, field: &mut Option<AgentId>, width: Width);
@@ -114,7 +120,7 @@ impl Widths {
 
 /// Shows every table of the world.
 #[inline(always)]
-pub fn visit(world: &mut World, widths: &Widths, visitor: &mut impl Visitor) {
+pub fn visit(world: &mut World, widths: &Widths, visitor: &mut impl TableVisitor) {
     let World {
         tasks,
         slots,

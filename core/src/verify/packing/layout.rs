@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fields::{Plain, Rows, Visitor};
+use super::fields::{Plain, Rows, TableVisitor, Visitor};
 use super::width::{WORD, Width};
 use crate::compile::TaskId;
 use crate::engine::AgentId;
@@ -76,7 +76,25 @@ impl Section {
     }
 }
 
+impl BitOffset {
+    #[inline(always)]
+    pub fn write(self, words: &mut [u64], bits: u64) {
+        let word = &mut words[self.word as usize];
+        *word = *word & !self.mask.wrapping_shl(self.shift) | bits.wrapping_shl(self.shift);
+    }
+}
+
 impl Layout {
+    /// In a state vector each element has a word to itself.
+    pub fn vector_offsets(&self) -> Vec<BitOffset> {
+        let whole = |word| BitOffset {
+            word,
+            shift: 0,
+            mask: u64::MAX,
+        };
+        (0..self.elements.len() as u32).map(whole).collect()
+    }
+
     pub fn bit_offsets(&self) -> Vec<BitOffset> {
         let (mut word, mut used) = (0, 0);
         let bit_offset = |&Element { width, .. }: &Element| {
@@ -143,7 +161,9 @@ impl Layout {
     }
 }
 
-impl Visitor for Layout {
+impl TableVisitor for Layout {
+    type Row<'r> = Self;
+
     fn table<T>(&mut self, per: Per, (rows, _): Rows<T>, visit_row: impl Fn(&mut T, &mut Self)) {
         let first = self.elements.len();
         self.open_element();
@@ -162,7 +182,9 @@ impl Visitor for Layout {
             row_length: row.len(),
         });
     }
+}
 
+impl Visitor for Layout {
     fn plain<T: Plain>(&mut self, _: &mut T, width: Width) {
         self.add(width);
     }

@@ -14,16 +14,17 @@ use super::state::State;
 use crate::engine::{Setup, Touched};
 use crate::timing::Analysis;
 use ages::AgeTables;
-use fields::{Visitor, Widths};
+use fields::{TableVisitor, Widths};
 pub use layout::Per;
 use layout::{BitOffset, BitSource, Layout};
-use vector::{PackedElements, Reader, Writer};
+use vector::{Reader, Writer};
 use width::WORD;
 
 #[derive(Debug)]
 pub struct Packing {
     fields: Fields,
     layout: Layout,
+    vector_offsets: Vec<BitOffset>,
     bit_offsets: Vec<BitOffset>,
     bit_sources: Vec<BitSource>,
     /// The element that stands for each agent, and for each task.
@@ -67,7 +68,7 @@ pub struct Before<'a> {
 
 impl Fields {
     #[inline(always)]
-    fn visit(&self, state: &mut State, visitor: &mut impl Visitor) {
+    fn visit(&self, state: &mut State, visitor: &mut impl TableVisitor) {
         fields::visit(&mut state.world, &self.widths, visitor);
         if let Some(ages) = &self.ages {
             ages.visit(state, visitor);
@@ -76,7 +77,7 @@ impl Fields {
 
     /// For a visitor that only reads the state.
     #[inline(always)]
-    fn show(&self, state: &mut State, visitor: &mut impl Visitor) {
+    fn show(&self, state: &mut State, visitor: &mut impl TableVisitor) {
         self.ages.iter().for_each(|ages| ages.spread(state));
         self.visit(state, visitor);
     }
@@ -105,6 +106,7 @@ impl Packing {
             fields,
             bit_sources: layout.bit_sources(&bit_offsets),
             bit_offsets,
+            vector_offsets: layout.vector_offsets(),
             layout,
             targets,
             names,
@@ -149,27 +151,28 @@ impl Packing {
         if let Some(before) = before {
             vector.copy_from_slice(before);
         }
-        let mut writer = Writer::new(
-            &self.layout.sections,
-            vector.as_mut_slice(),
-            before.is_some(),
-        );
-        self.fields.show(state, &mut writer);
+        self.write(state, vector, &self.vector_offsets, before.is_none());
     }
 
     /// Appends the packed world to `packed`. `before` is the packed form that it had before any of
     /// its rows was touched.
+    #[inline]
     pub fn pack(&self, state: &mut State, before: Option<&[u64]>, packed: &mut Vec<u64>) {
         let start = packed.len();
         match before {
             Some(before) => packed.extend_from_slice(before),
             None => packed.resize(start + self.words(), 0),
         }
-        let elements = PackedElements {
-            words: &mut packed[start..],
-            offsets: &self.bit_offsets,
-        };
-        let mut writer = Writer::new(&self.layout.sections, elements, before.is_some());
+        self.write(
+            state,
+            &mut packed[start..],
+            &self.bit_offsets,
+            before.is_none(),
+        );
+    }
+
+    fn write(&self, state: &mut State, words: &mut [u64], offsets: &[BitOffset], is_blank: bool) {
+        let mut writer = Writer::new(&self.layout.sections, words, offsets, is_blank);
         self.fields.show(state, &mut writer);
     }
 
@@ -224,8 +227,8 @@ impl Packing {
             changed,
         } = into;
         changed.fill(Touched::NONE);
-        for (word, (&now, earlier)) in packed.iter().zip(earlier).enumerate() {
-            let mut different = now ^ std::mem::replace(earlier, now);
+        for (word, &now) in packed.iter().enumerate() {
+            let mut different = now ^ std::mem::replace(&mut earlier[word], now);
             while different != 0 {
                 let source =
                     self.bit_sources[word * WORD as usize + different.trailing_zeros() as usize];

@@ -51,6 +51,7 @@ impl<'a> Canonicaliser<'a> {
 
     /// Appends the state that stands for the world and for all that are like it. That is quicker
     /// given what it was `before`.
+    #[inline]
     pub fn pack(&mut self, state: &mut State, before: Option<Before>, packed: &mut Vec<u64>) {
         let Space {
             setup,
@@ -65,6 +66,12 @@ impl<'a> Canonicaliser<'a> {
             return packing.pack(state, before.map(|it| it.packed), packed);
         }
         packing.write_vector(state, before.map(|it| it.vector), &mut self.vector);
+        self.pack_sorted(packed);
+    }
+
+    #[inline(never)]
+    fn pack_sorted(&mut self, packed: &mut Vec<u64>) {
+        let (packing, symmetry) = (&self.space.packing, self.symmetry);
         packing.take_links(&mut self.vector, &mut self.links);
         self.order.copy_from_slice(&self.unmoved);
         self.places.copy_from_slice(&self.unmoved);
