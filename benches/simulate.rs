@@ -6,7 +6,9 @@ mod support;
 
 use std::process::{Command, ExitCode};
 
-use support::{Table, Target, flowlock, measure, measure_best, repository};
+use support::{
+    Measured, Table, Target, flowlock, measure, measure_best, measure_in_turns, repository,
+};
 
 const POOL: &str = "simulate --workflow examples/pool.wf --pick random --format json";
 const SMALL_RACE: &str = "--protocol last-write-wins --agents 3 --tasks chains:5x3";
@@ -30,22 +32,22 @@ fn beside_simpy(table: &mut Table) {
     simpy.arg(repository().join("benches/peers/pool_simpy.py"));
     simpy.args(["--agents=3", "--chains=5", "--length=3", "--runs=10000"]);
     simpy.args(["--protocol=last-write-wins", "--pick=random"]);
-    let theirs = measure_best(&mut simpy, &[0]).json();
-    let their_speed = number(&theirs["runs_per_cpu_s"]);
-    table.row("SimPy", their_speed, "runs/CPU s");
-
     let command = |threads| {
         flowlock(&format!(
             "{POOL} {SMALL_RACE} --runs {RUNS} --threads {threads}"
         ))
     };
-    let ours = measure_best(&mut command(1), &[1]);
+    // The runs have double claims, for which flowlock exits with 1.
+    let [theirs, ours, parallel] =
+        measure_in_turns([&mut simpy, &mut command(1), &mut command(2)], &[0, 1]);
+    let theirs = theirs.json();
+    let their_speed = number(&theirs["runs_per_cpu_s"]);
+    table.row("SimPy", their_speed, "runs/CPU s");
     let our_speed = f64::from(RUNS) / ours.cpu_seconds;
     table.row("flowlock", our_speed, "runs/CPU s");
     let ratio = our_speed / their_speed;
     table.row_with_target("flowlock over SimPy", ratio, "times", Target::AtLeast(40.0));
 
-    let parallel = measure_best(&mut command(2), &[1]);
     let gain = ours.wall_seconds / parallel.wall_seconds;
     table.row("two threads over one", gain, "times");
 
@@ -68,7 +70,7 @@ fn as_the_pool_grows(table: &mut Table) {
     table.heading("The cost of a step, with last-write-wins and random picks");
     let cost = |label, size| {
         let arguments = format!("{POOL} --protocol last-write-wins --threads 1 {size}");
-        let nanoseconds = cost_of_a_step(&arguments);
+        let nanoseconds = cost_of_a_step(&measure_best(&mut flowlock(&arguments), &[0, 1]));
         table.row(label, nanoseconds, "CPU ns");
         nanoseconds
     };
@@ -103,12 +105,10 @@ fn as_the_runs_grow(table: &mut Table) {
 
 fn under_each_workflow(table: &mut Table) {
     table.heading("The cost of a step on `benchmark`");
-    let cost = |workflow: &str| {
+    let command = |workflow: &str| {
         let arguments = "simulate benchmark --runs 20000 --threads 1 --format json";
-        cost_of_a_step(&format!("{arguments} --workflow {workflow}"))
+        flowlock(&format!("{arguments} --workflow {workflow}"))
     };
-    let swarm = cost("swarm");
-    table.row("swarm", swarm, "CPU ns");
     let standard = measure(&mut flowlock("list --format json"), &[0]).json();
     let workflows = standard["workflows"]
         .as_array()
@@ -117,8 +117,10 @@ fn under_each_workflow(table: &mut Table) {
         .iter()
         .map(|it| it["name"].as_str().expect("each has a name"));
     for name in names.filter(|&name| name != "swarm") {
-        let own = cost(name);
+        let both = measure_in_turns([&mut command(name), &mut command("swarm")], &[0, 1]);
+        let [own, swarm] = both.each_ref().map(cost_of_a_step);
         table.row(name, own, "CPU ns");
+        table.row("swarm, in turns with it", swarm, "CPU ns");
         let label = format!("{name} over swarm");
         table.row_with_target(&label, own / swarm, "times", Target::AtMost(1.5));
     }
@@ -132,8 +134,7 @@ fn whole_teams(table: &mut Table) {
 }
 
 /// In nanoseconds of CPU time.
-fn cost_of_a_step(arguments: &str) -> f64 {
-    let measured = measure_best(&mut flowlock(arguments), &[0, 1]);
+fn cost_of_a_step(measured: &Measured) -> f64 {
     measured.cpu_seconds * 1e9 / number(&measured.json()["steps"])
 }
 

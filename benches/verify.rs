@@ -7,7 +7,9 @@ mod support;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-use support::{Measured, Table, Target, flowlock, measure, measure_best, repository};
+use support::{
+    Measured, Table, Target, flowlock, measure, measure_best, measure_in_turns, repository,
+};
 
 const POOL: &str =
     "verify --workflow examples/pool.wf --protocol lock-file --routes shortest --format json";
@@ -53,17 +55,17 @@ fn beside_spin(table: &mut Table) {
         ("PAN", "-DNOREDUCE"),
         ("CPU", "300"),
     ]);
-    let mut theirs = measure(&mut spin, &[0]);
+    let plain = |threads| {
+        let flags = "--agents 3 --tasks chains:4x3 --reduce none --max-states 100000000";
+        pool(&format!("{flags} --threads {threads}"))
+    };
+    let [mut theirs, ours, parallel] =
+        measure_in_turns([&mut spin, &mut plain(1), &mut plain(2)], &[0]);
     // The script reports the search apart from the time that its model takes to compile.
     theirs.cpu_seconds = field(&theirs, "pan_cpu_s");
     let their_states = field(&theirs, "states");
     show(table, "SPIN, literal model", their_states, &theirs);
 
-    let plain = |threads| {
-        let flags = "--agents 3 --tasks chains:4x3 --reduce none --max-states 100000000";
-        measure(&mut pool(&format!("{flags} --threads {threads}")), &[0])
-    };
-    let ours = plain(1);
     show(table, "flowlock", states(&ours), &ours);
     let gain = (states(&ours) / ours.cpu_seconds) / (their_states / theirs.cpu_seconds);
     table.row_with_target(
@@ -72,7 +74,7 @@ fn beside_spin(table: &mut Table) {
         "times",
         Target::AtLeast(1.5),
     );
-    let gain = ours.wall_seconds / plain(2).wall_seconds;
+    let gain = ours.wall_seconds / parallel.wall_seconds;
     table.row_with_target(
         "two threads over one, on the wall clock",
         gain,

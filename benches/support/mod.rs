@@ -62,9 +62,26 @@ pub fn measure(command: &mut Command, statuses: &[i32]) -> Measured {
 
 /// The quickest of three runs, as other work on the machine only ever adds time.
 pub fn measure_best(command: &mut Command, statuses: &[i32]) -> Measured {
-    let runs = (0..3).map(|_| measure(command, statuses));
-    runs.min_by(|a, b| a.wall_seconds.total_cmp(&b.wall_seconds))
-        .expect("there are three")
+    let [best] = measure_in_turns([command], statuses);
+    best
+}
+
+/// The same for commands that are to be compared. They take turns, since the speed of a shared
+/// machine drifts.
+pub fn measure_in_turns<const N: usize>(
+    mut commands: [&mut Command; N],
+    statuses: &[i32],
+) -> [Measured; N] {
+    let mut round = || commands.each_mut().map(|it| measure(it, statuses));
+    let mut best = round();
+    for next in [round(), round()] {
+        for (best, next) in best.iter_mut().zip(next) {
+            if next.wall_seconds < best.wall_seconds {
+                *best = next;
+            }
+        }
+    }
+    best
 }
 
 #[derive(Clone, Copy)]
