@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::engine::{
-    Actor, Event, NamedStep, Pick, Setup, WaitCondition, World, actors, picks, step,
+    Activity, Actor, Event, NamedStep, Pick, Setup, WaitCondition, World, actors, picks, step,
 };
 use crate::load::{self, MemoryFiles, Request};
 use crate::model::{Keyword, RuleSet};
@@ -115,7 +115,7 @@ fn the_name_of_a_step_leads_back_to_its_pick() {
     walk(|setup, world, named, pick| assert_eq!(named.pick(setup, world), Some(pick), "{named:?}"));
 }
 
-/// Gives the kinds of condition for which some slot had to wait.
+/// Gives the kinds of condition for which some slot had to wait, and `Work` if one was idle.
 fn walk_with_wait_conditions(setup: &Setup, seed: u64) -> BTreeSet<String> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let mut world = World::new(setup);
@@ -126,6 +126,15 @@ fn walk_with_wait_conditions(setup: &Setup, seed: u64) -> BTreeSet<String> {
             if is_blocked {
                 let present = || WaitCondition::of(setup, &world, slot);
                 conditions.entry(slot).or_insert_with(present);
+            }
+            let owner = setup.team.slots[slot];
+            if world.slots[slot].activity == Activity::Looking
+                && setup.scenario.protocol.wake.by_polling
+                && !world.has_offers(setup, owner.group)
+                && !world.has_assignments(setup, owner.agent)
+            {
+                assert!(is_blocked, "{slot:?} can go on without any work to find");
+                kinds.insert("Work".to_owned());
             }
             if let Some(condition) = conditions.get(&slot)
                 && !condition.is_met(setup, &world, slot)

@@ -32,7 +32,7 @@ mod timers;
 mod world;
 
 pub use crate::compile::{Labels, PropertyId};
-pub use actions::{Job, due_actors, guards, reliable_actors};
+pub use actions::{Job, each_due_actor, guards, reliable_actors};
 pub use actor::{Actor, actors, is_fault};
 pub use agent::faults::{Omission, is_aimed_at};
 pub use agent::offers::Offers;

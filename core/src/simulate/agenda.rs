@@ -1,6 +1,8 @@
 //! When each action and each outcome of the world outside is due.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::slice::Iter;
 
 use super::event_queue::Time;
 use super::random::Random;
@@ -9,15 +11,17 @@ use crate::compile::{ActionId, StateId, TaskId};
 use crate::engine::{self, Actor, Job, Setup, World, guards};
 use crate::model::ActionTrigger;
 
+/// For each `may` action whose test is true, whether it is still to run.
+type Decisions = BTreeMap<(ActionId, Option<TaskId>), bool>;
+
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Agenda {
     /// In the order of the actors.
     planned: Vec<Entry>,
     /// Empty between updates, and kept for its memory.
     earlier: Vec<Entry>,
-    /// For each `may` action whose test is true, whether it is still to run.
-    decisions: BTreeMap<(ActionId, Option<TaskId>), bool>,
-    next: Option<(Time, Actor)>,
+    decisions: Decisions,
+    next_due: Option<Time>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,11 +36,16 @@ impl Agenda {
     pub fn clear(&mut self) {
         self.planned.clear();
         self.decisions.clear();
-        self.next = None;
+        self.next_due = None;
+    }
+
+    pub fn next_due(&self) -> Option<Time> {
+        self.next_due
     }
 
     pub fn next(&self) -> Option<(Time, Actor)> {
-        self.next
+        let soonest = self.planned.iter().min_by_key(|entry| entry.due)?;
+        Some((soonest.due, soonest.actor))
     }
 
     /// Plans the steps that have become possible, and drops those that no longer are.
@@ -52,31 +61,33 @@ impl Agenda {
                 .retain(|&(action, task), _| guards::is_true(setup, world, action, task));
         }
         std::mem::swap(&mut self.planned, &mut self.earlier);
-        engine::due_actors(setup, world).for_each(|actor| {
-            let (length, state) = match actor {
-                Actor::Job(_) if !timers.have_passed(setup, world, actor, now) => return,
-                Actor::Job(job) if self.is_wanted(setup, world, job, random) => {
-                    (job.length(setup, world), None)
-                }
-                Actor::Outcome(task) => {
-                    let state = world.tasks[task].record.state;
-                    (setup.time_until_outcome(state), Some(state))
-                }
-                _ => return,
-            };
-            let place = self.earlier.binary_search_by_key(&actor, |it| it.actor);
-            let kept = place.ok().map(|at| self.earlier[at]);
-            let kept = kept.filter(|entry| entry.state == state);
-            let fresh = || Entry {
-                actor,
-                due: now.saturating_add(random.millis(length)),
-                state,
-            };
-            self.planned.push(kept.unwrap_or_else(fresh));
-        });
+        let mut earlier = self.earlier.iter();
+        engine::each_due_actor(
+            setup,
+            world,
+            #[inline(always)]
+            |actor| {
+                let (length, state) = match actor {
+                    Actor::Job(job)
+                        if timers.have_passed(setup, world, actor, now)
+                            && is_wanted(&mut self.decisions, setup, world, job, random) =>
+                    {
+                        (job.length(setup, world), None)
+                    }
+                    Actor::Outcome(task) => {
+                        let state = world.tasks[task].record.state;
+                        (setup.time_until_outcome(state), Some(state))
+                    }
+                    _ => return,
+                };
+                let kept = advance_to(&mut earlier, actor).filter(|entry| entry.state == state);
+                let due =
+                    kept.map_or_else(|| now.saturating_add(random.millis(length)), |it| it.due);
+                self.planned.push(Entry { actor, due, state });
+            },
+        );
         self.earlier.clear();
-        let soonest = self.planned.iter().min_by_key(|entry| entry.due);
-        self.next = soonest.map(|entry| (entry.due, entry.actor));
+        self.next_due = self.planned.iter().map(|entry| entry.due).min();
     }
 
     /// Notes that the actor's step is being taken. A `may` action runs once while its test is true.
@@ -93,18 +104,35 @@ impl Agenda {
         for entry in &mut self.planned {
             entry.due = entry.due.saturating_add(pause);
         }
-        self.next = self
-            .next
-            .map(|(due, actor)| (due.saturating_add(pause), actor));
+        self.next_due = self.next_due.map(|due| due.saturating_add(pause));
     }
+}
 
-    fn is_wanted(&mut self, setup: &Setup, world: &World, job: Job, random: &mut Random) -> bool {
-        match job.definition(setup).trigger {
-            ActionTrigger::May(percent) if job.is_optional(setup, world) => {
-                let decision = self.decisions.entry((job.action, job.task));
-                *decision.or_insert_with(|| random.below(100) < percent.into())
-            }
-            _ => true,
+/// Passes the entries up to the actor's, and gives that if there is one.
+#[inline(always)]
+fn advance_to<'a>(entries: &mut Iter<'a, Entry>, actor: Actor) -> Option<&'a Entry> {
+    while let Some(entry) = entries.as_slice().first() {
+        match entry.actor.cmp(&actor) {
+            Ordering::Less => entries.next(),
+            Ordering::Equal => return entries.next(),
+            Ordering::Greater => break,
+        };
+    }
+    None
+}
+
+fn is_wanted(
+    decisions: &mut Decisions,
+    setup: &Setup,
+    world: &World,
+    job: Job,
+    random: &mut Random,
+) -> bool {
+    match job.definition(setup).trigger {
+        ActionTrigger::May(percent) if job.is_optional(setup, world) => {
+            let decision = decisions.entry((job.action, job.task));
+            *decision.or_insert_with(|| random.below(100) < percent.into())
         }
+        _ => true,
     }
 }

@@ -3,8 +3,8 @@
 //! A poll that finds nothing changes nothing, so it is not simulated. When there is something to
 //! find, the waiter's polls are counted forward to the first one that finds it.
 //!
-//! Each blocked slot keeps the condition that it waits for, and is asked for its picks again only
-//! when that is met. Slots are woken in the order in which they began to wait.
+//! A slot that is not simply idle keeps the condition that it waits for, and is left alone until
+//! that is met.
 
 use super::event_queue::{EventQueue, Time};
 use super::meter::Meter;
@@ -18,8 +18,7 @@ use crate::table::Table;
 
 #[derive(Clone)]
 pub struct BlockedSlots {
-    /// Polling for work that their whole group sees alike, so that one question wakes them all.
-    /// It has no rows if agents get work or messages of their own.
+    /// Polling for work. A group sees the same offers, so one question about those serves them all.
     idle: Table<GroupId, Vec<Waiter>>,
     /// Each of these has a condition of its own.
     blocked: Vec<(Waiter, WaitCondition)>,
@@ -47,10 +46,8 @@ pub struct Waker<'a> {
 
 impl BlockedSlots {
     pub fn new(setup: &Setup) -> Self {
-        let see_alike = !setup.teamwork.assigns && !setup.scenario.protocol.wake.by_messages;
-        let groups = setup.team.groups.iter().filter(|_| see_alike);
         Self {
-            idle: groups.map(|_| Vec::new()).collect(),
+            idle: setup.team.groups.map(|_| Vec::new()),
             blocked: Vec::new(),
         }
     }
@@ -69,12 +66,15 @@ impl BlockedSlots {
         };
         match (world.health[owner.agent], activity) {
             (Health::Crashed, _) => {}
-            (Health::Up, Activity::Looking) if !self.idle.is_empty() => {
+            (Health::Up, Activity::Looking) if setup.scenario.protocol.wake.by_polling => {
                 self.idle[owner.group].push(waiter)
             }
             (health, _) => {
-                let is_delayed = health == Health::Up
-                    && (activity.polls() || engine::lock_in_the_way(setup, world, slot).is_some());
+                let awaits_lock = || {
+                    matches!(activity, Activity::Operating(..))
+                        && engine::lock_in_the_way(setup, world, slot).is_some()
+                };
+                let is_delayed = health == Health::Up && (activity.polls() || awaits_lock());
                 let delayed = is_delayed.then_some(activity);
                 let condition = WaitCondition::of(setup, world, slot);
                 self.blocked.push((Waiter { delayed, ..waiter }, condition));
@@ -104,8 +104,15 @@ impl BlockedSlots {
     pub fn wake(&mut self, waker: &mut Waker) {
         let Waker { setup, world, .. } = *waker;
         for (group, idle) in self.idle.ids().zip(self.idle.iter_mut()) {
-            if !idle.is_empty() && world.has_offers(setup, group) {
+            if idle.is_empty() {
+                continue;
+            } else if world.has_offers(setup, group) {
                 idle.drain(..).for_each(|waiter| waker.wake(waiter, true));
+            } else if setup.teamwork.assigns {
+                let has_work =
+                    |it: &mut Waiter| world.has_assignments(setup, setup.team.slots[it.slot].agent);
+                idle.extract_if(.., has_work)
+                    .for_each(|waiter| waker.wake(waiter, true));
             }
         }
         let wakes = |(waiter, condition): &mut (Waiter, WaitCondition)| {
@@ -148,12 +155,14 @@ impl Waker<'_> {
     #[inline(never)]
     fn try_to_wake(&mut self, waiter: Waiter, condition: &mut WaitCondition) -> bool {
         let (setup, world, slot) = (self.setup, self.world, waiter.slot);
-        let can_go_on =
-            engine::picks(setup, world, Actor::Slot(slot)) > 0 && self.has_waited_for_timers(slot);
+        let activity = world.slots[slot].activity;
+        let polls = activity.polls()
+            || activity == Activity::Looking && setup.scenario.protocol.wake.by_polling;
+        // A poll in vain changes nothing, so one that is likely to succeed is not tried in advance.
+        let can_go_on = (polls && condition.is_usually_enough()
+            || engine::picks(setup, world, Actor::Slot(slot)) > 0)
+            && self.has_waited_for_timers(slot);
         if can_go_on {
-            let activity = world.slots[waiter.slot].activity;
-            let polls = activity.polls()
-                || activity == Activity::Looking && setup.scenario.protocol.wake.by_polling;
             self.wake(waiter, polls);
         } else {
             *condition = WaitCondition::of(setup, world, waiter.slot);
@@ -161,7 +170,6 @@ impl Waker<'_> {
         can_go_on
     }
 
-    #[inline(never)]
     fn has_waited_for_timers(&self, slot: SlotId) -> bool {
         let have_passed =
             |it: &Timers| it.have_passed(self.setup, self.world, Actor::Slot(slot), self.now);

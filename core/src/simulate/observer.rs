@@ -80,6 +80,8 @@ impl Observer for RunObserver<'_> {
             Event::Restarted(agent) => self.restarted.push(agent),
             Event::Notified(agent) => self.notified.push(agent),
             Event::Read(..) | Event::Objected(_) | Event::Took { .. } | Event::Started { .. } => {}
+            // To read an assignment can free a place in a mailbox, and nothing else.
+            Event::Assigned => self.may_unblock |= self.setup.has_messages,
             _ => self.may_unblock = true,
         }
     }

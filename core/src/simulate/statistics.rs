@@ -109,7 +109,7 @@ mod tests {
     }
 
     #[test]
-    fn small_samples_match_a_calculation_by_slot() {
+    fn small_samples_match_a_direct_calculation() {
         let estimate = sample([2, 4, 4, 4, 5, 5, 7, 9]).estimate(1);
         let ci95 = (1.96 * (32.0_f64 / 7.0 / 8.0).sqrt() * 1e6).round() / 1e6;
         assert_eq!(

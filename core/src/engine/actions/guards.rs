@@ -23,6 +23,12 @@ pub fn candidates<'a>(
     tasks.map(Some).chain(set.is_none().then_some(None))
 }
 
+/// False if the index rules the action out for every task.
+pub fn has_candidates(view: View, action: ActionId) -> bool {
+    let set = view.setup.actions.plans[action].candidates;
+    set.is_none_or(|id| view.world.index.passing[id].len() > 0)
+}
+
 /// Whether the action's test is true for the system, or for some agent that could run it.
 pub fn is_true(setup: &Setup, world: &World, action: ActionId, task: Option<TaskId>) -> bool {
     Job::for_each_agent(setup, action, task).any(|job| job.is_triggered(View { setup, world }))

@@ -160,12 +160,29 @@ impl Job {
     }
 }
 
-/// The jobs and the outcomes that can take a step and have something to do, timeouts aside, in
-/// their order. It looks only at the tasks that the index has not ruled out.
-pub fn due_actors<'a>(setup: &'a Setup, world: &'a World) -> impl Iterator<Item = Actor> + use<'a> {
+/// Visits the jobs and the outcomes that can take a step and have something to do, timeouts aside,
+/// in their order. It looks only at the tasks that the index has not ruled out.
+#[inline(always)]
+pub fn each_due_actor(setup: &Setup, world: &World, mut visit: impl FnMut(Actor)) {
     let view = View { setup, world };
-    let jobs = due_jobs(view).into_iter().map(Actor::Job);
-    jobs.chain(outcomes::awaiting(view).map(Actor::Outcome))
+    if setup.actions.has_stages
+        || setup
+            .actions
+            .steps
+            .iter()
+            .any(|&it| guards::has_candidates(view, it))
+    {
+        for job in due_jobs(view) {
+            visit(Actor::Job(job));
+        }
+    }
+    if let Some(awaiting) = setup.actions.awaiting_outcome {
+        for task in world.index.passing[awaiting].members() {
+            if outcomes::has_open(view, task) {
+                visit(Actor::Outcome(task));
+            }
+        }
+    }
 }
 
 fn due_jobs(view: View) -> Vec<Job> {
@@ -175,9 +192,6 @@ fn due_jobs(view: View) -> Vec<Job> {
         guards::candidates(view, action)
             .for_each(|task| jobs.extend(Job::for_each_agent(setup, action, task)));
     }
-    if jobs.is_empty() {
-        return jobs;
-    }
     jobs.sort_unstable();
     jobs.dedup();
     jobs.retain(|&job| can_step(view, job) && !job.is_idle(setup, world));
@@ -186,11 +200,8 @@ fn due_jobs(view: View) -> Vec<Job> {
 
 /// The same, without the `may` actions that have yet to begin.
 pub fn reliable_actors(setup: &Setup, world: &World) -> Vec<Actor> {
-    let mut actors = if setup.actions.has_actors() {
-        due_actors(setup, world).collect()
-    } else {
-        Vec::new()
-    };
+    let mut actors = Vec::new();
+    each_due_actor(setup, world, |actor| actors.push(actor));
     actors.retain(|actor| !matches!(actor, Actor::Job(job) if job.is_optional(setup, world)));
     actors
 }

@@ -8,19 +8,18 @@ use crate::engine::store::rules::Store;
 use crate::engine::{Cause, EvidenceSet, Observer, Pick, Turn, View};
 use crate::model::Kind;
 
-/// The tasks for which some outcome is open.
-pub fn awaiting<'a>(view: View<'a>) -> impl Iterator<Item = TaskId> + use<'a> {
-    let sets = view.setup.actions.awaiting_outcome.into_iter();
-    let tasks = sets.flat_map(move |id| view.world.index.passing[id].members());
-    tasks.filter(move |&task| has_open(view, task))
-}
-
-fn has_open(view: View, task: TaskId) -> bool {
+#[inline(always)]
+pub fn has_open(view: View, task: TaskId) -> bool {
     let is_sure = view.setup.states[view.record(task).state].has_sure_outcome
         && !view.is_held_back(task)
         && !view.has_open_children(task);
-    debug_assert!(!is_sure || open(view, task).next().is_some());
-    is_sure || open(view, task).next().is_some()
+    debug_assert!(!is_sure || finds_open(view, task));
+    is_sure || finds_open(view, task)
+}
+
+#[inline(never)]
+fn finds_open(view: View, task: TaskId) -> bool {
+    open(view, task).next().is_some()
 }
 
 /// The outcomes that the strict rules would let an agent take.

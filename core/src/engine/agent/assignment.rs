@@ -4,9 +4,10 @@ use crate::compile::{RoleId, TaskId};
 use crate::engine::agent::{self, affinity, choices, work};
 use crate::engine::store::rules::{Refusal, Request, Rules, Store};
 use crate::engine::world::{Message, Slot};
-use crate::engine::{AgentId, Event, Observer, SlotId};
+use crate::engine::{AgentId, Event, Observer, SlotId, Touched};
 use crate::engine::{Turn, View};
 use crate::model::Delivery;
+use crate::table::Id;
 
 /// Whether an agent of the role could be given any more. A lead cannot see that one is down.
 pub fn has_room_in(view: View, role: RoleId) -> bool {
@@ -26,13 +27,18 @@ pub fn assignees<'a>(
     let has_gone_out =
         !slot.holds && world.tasks[task].message.to.is_some() && !setup.program.assign_writes();
     let assigner = &setup.team.agents[setup.team.slots[id].agent];
-    let mut others = assigner.slots().filter(move |&other| other != id);
+    let others = assigner.slots().filter(move |&other| other != id);
+    let mut on_the_way = Touched::NONE;
+    for agent in others.filter_map(|other| world.slots[other].assignee) {
+        on_the_way.add(agent.index());
+    }
     // Usually the index's word that an agent has room is enough.
-    let needs_only_room =
-        setup.agents_are_unrestricted && others.all(|other| world.slots[other].assignee.is_none());
+    let needs_only_room = move |agent: AgentId| {
+        setup.agents_are_unrestricted && !on_the_way.meets(Touched::of(agent.index()))
+    };
     let with_room = world.index.with_room[role].members();
     with_room.filter(move |&agent| {
-        !has_gone_out && (needs_only_room || can_be_given(view, id, agent, task))
+        !has_gone_out && (needs_only_room(agent) || can_be_given(view, id, agent, task))
     })
 }
 

@@ -5,6 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use crate::compile::StateId;
 use crate::engine::View;
+use crate::engine::agent::usual_choices::UsualChoices;
 use crate::engine::agent::{affinity, assignment, offers};
 use crate::engine::setup::routes::{Move, Plan};
 use crate::engine::store::rules::{Options, Request, Rules, Store, Verb};
@@ -41,57 +42,60 @@ pub fn plan<'a>(view: View<'a>, id: SlotId, slot: &Slot) -> &'a Plan {
 }
 
 pub fn count(view: View, id: SlotId, slot: &Slot) -> Pick {
-    count_up_to(view, id, slot, Pick::MAX).0
+    let mut count = 0;
+    let _ = each_choice(view, id, slot, |_| {
+        count += 1;
+        Continue(())
+    });
+    count
 }
 
 pub fn nth(view: View, id: SlotId, slot: &Slot, pick: Pick) -> Option<Choice> {
-    let (count, last) = count_up_to(view, id, slot, pick + 1);
-    last.filter(|_| count > pick)
+    let mut earlier = 0..pick;
+    let found = each_choice(view, id, slot, |choice| match earlier.next() {
+        Some(_) => Continue(()),
+        None => Break(choice),
+    });
+    found.break_value()
 }
 
-/// Counts the choices until there are `limit`, and gives the last one that it counted.
+/// As much as an agent needs to know to tell whether it has to choose.
+pub enum Ways {
+    None,
+    One(Choice),
+    Several,
+}
+
 #[inline(always)]
-pub fn count_up_to(view: View, id: SlotId, slot: &Slot, limit: Pick) -> (Pick, Option<Choice>) {
-    let Some(target) = only_target(view, id, slot) else {
-        return count_one_by_one(view, id, slot, limit);
-    };
-    debug_assert_eq!(all(view, id, slot), [Choice::of_state(target)]);
-    (1, Some(Choice::of_state(target)))
-}
-
-/// The commonest case, in which the plan has one move and nothing stands in its way.
-fn only_target(view: View, id: SlotId, slot: &Slot) -> Option<StateId> {
-    if !view.setup.states[slot.state].follows_plan
-        || view.record(slot.task).state != slot.state
-        || view.has_open_children(slot.task)
-    {
-        return None;
+pub fn ways(view: View, id: SlotId, slot: &Slot) -> Ways {
+    match usual(view, id, slot) {
+        Some(UsualChoices::Move(target)) => Ways::One(Choice::of_state(target)),
+        usual => ways_given(view, id, slot, usual),
     }
-    let [planned] = plan(view, id, slot).moves.as_slice() else {
-        return None;
-    };
-    let (_, target) = planned.request?;
-    let is_own = planned.role == view.setup.team.slots[id].role && planned.assignee.is_none();
-    (is_own && offers::has_room(view, target)).then_some(target)
 }
 
 #[inline(never)]
-fn count_one_by_one(view: View, id: SlotId, slot: &Slot, limit: Pick) -> (Pick, Option<Choice>) {
-    let (mut count, mut last) = (0, None);
-    let _ = each_choice(view, id, slot, |choice| {
-        (count, last) = (count + 1, Some(choice));
-        if count < limit {
-            Continue(())
-        } else {
-            Break(())
+fn ways_given(view: View, id: SlotId, slot: &Slot, usual: Option<UsualChoices>) -> Ways {
+    let mut first = None;
+    let visited = each_given(view, id, slot, usual, |choice| {
+        match first.replace(choice) {
+            None => Continue(()),
+            Some(_) => Break(choice),
         }
     });
-    (count, last)
+    match visited {
+        Continue(()) => first.map_or(Ways::None, Ways::One),
+        Break(_) => Ways::Several,
+    }
 }
 
 pub fn all(view: View, id: SlotId, slot: &Slot) -> Vec<Choice> {
+    list(view, id, slot, usual(view, id, slot))
+}
+
+fn list(view: View, id: SlotId, slot: &Slot, usual: Option<UsualChoices>) -> Vec<Choice> {
     let mut choices = Vec::new();
-    let _ = each_choice(view, id, slot, |choice| {
+    let _ = each_given(view, id, slot, usual, |choice| {
         choices.push(choice);
         Continue(())
     });
@@ -103,8 +107,38 @@ pub fn each_choice(
     view: View,
     id: SlotId,
     slot: &Slot,
-    mut visit: impl FnMut(Choice) -> ControlFlow<()>,
-) -> ControlFlow<()> {
+    visit: impl FnMut(Choice) -> ControlFlow<Choice>,
+) -> ControlFlow<Choice> {
+    each_given(view, id, slot, usual(view, id, slot), visit)
+}
+
+fn usual(view: View, id: SlotId, slot: &Slot) -> Option<UsualChoices> {
+    let usual = UsualChoices::of(view, id, slot);
+    debug_assert!(usual.is_none() || list(view, id, slot, usual) == list(view, id, slot, None));
+    usual
+}
+
+#[inline(always)]
+fn each_given(
+    view: View,
+    id: SlotId,
+    slot: &Slot,
+    usual: Option<UsualChoices>,
+    mut visit: impl FnMut(Choice) -> ControlFlow<Choice>,
+) -> ControlFlow<Choice> {
+    match usual {
+        Some(usual) => usual.each(view, id, slot, visit),
+        None => search(view, id, slot, &mut visit),
+    }
+}
+
+/// Finds the choices in any case.
+fn search(
+    view: View,
+    id: SlotId,
+    slot: &Slot,
+    mut visit: &mut dyn FnMut(Choice) -> ControlFlow<Choice>,
+) -> ControlFlow<Choice> {
     if slot.holds && view.has_open_children(slot.task) && works_in(view, id, slot.state) {
         return way_to_release(view, id, slot).map_or(Continue(()), visit);
     }
@@ -123,8 +157,8 @@ fn each_open_choice(
     view: View,
     id: SlotId,
     slot: &Slot,
-    visit: &mut impl FnMut(Choice) -> ControlFlow<()>,
-) -> ControlFlow<()> {
+    visit: &mut impl FnMut(Choice) -> ControlFlow<Choice>,
+) -> ControlFlow<Choice> {
     let has_found = Cell::new(false);
     let mut visit_if_open = |choice| {
         if is_barred(view, id, slot, choice) {
@@ -182,8 +216,8 @@ fn each_way_to_make(
     id: SlotId,
     slot: &Slot,
     planned: &Move,
-    visit: &mut impl FnMut(Choice) -> ControlFlow<()>,
-) -> ControlFlow<()> {
+    visit: &mut impl FnMut(Choice) -> ControlFlow<Choice>,
+) -> ControlFlow<Choice> {
     let owner = view.setup.team.slots[id];
     if planned.role != owner.role {
         return Continue(());
@@ -342,7 +376,7 @@ pub fn can_stop_waiting(view: View, id: SlotId) -> bool {
     let slot = after_rereading(view, id);
     let stop_if_accepted = |choice| match awaited_request(view, id, &slot, choice) {
         Some(request) if view.setup.rules.judge(&view, &request).is_err() => Continue(()),
-        _ => Break(()),
+        _ => Break(choice),
     };
     !still_owns(view, id) || each_choice(view, id, &slot, stop_if_accepted).is_break()
 }

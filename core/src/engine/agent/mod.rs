@@ -12,10 +12,11 @@ pub mod offers;
 pub mod operation;
 pub mod pace;
 pub mod strays;
+mod usual_choices;
 pub mod wait_condition;
 pub mod work;
 
-use crate::engine::agent::choices::Choice;
+use crate::engine::agent::choices::{Choice, Ways};
 use crate::engine::setup::program::Registers;
 use crate::engine::store::rules::StoreMut;
 use crate::engine::store::{self, locks};
@@ -139,10 +140,12 @@ fn look_for_work(turn: &mut Turn<impl Observer>, id: SlotId, pick: Pick) {
 #[inline(always)]
 pub fn choose(turn: &mut Turn<impl Observer>, id: SlotId) {
     let may_stray = turn.setup.agents_stray && turn.world.slots[id].holds;
-    match choices::count_up_to(turn.view(), id, &turn.world.slots[id], 2) {
-        (0 | 1, only) if !may_stray => follow(turn, id, only),
-        _ => turn.world.slots[id].activity = Activity::Choosing,
-    }
+    let only = match choices::ways(turn.view(), id, &turn.world.slots[id]) {
+        Ways::None if !may_stray => None,
+        Ways::One(choice) if !may_stray => Some(choice),
+        _ => return turn.world.slots[id].activity = Activity::Choosing,
+    };
+    follow(turn, id, only);
 }
 
 #[inline(always)]

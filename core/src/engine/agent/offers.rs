@@ -3,13 +3,13 @@
 use crate::compile::{StateId, TaskId};
 use crate::engine::View;
 use crate::engine::agent::{assignment, choices};
-use crate::engine::setup::routes::{PlanId, Queue};
+use crate::engine::setup::routes::{PlanId, Queue, QueueId};
 use crate::engine::setup::team::SlotOwner;
 use crate::engine::store;
 use crate::engine::store::rules::{Rules, Store};
 use crate::engine::world::Slot;
 use crate::engine::world::id_set::IdSet;
-use crate::engine::{GroupId, Pick, Setup, SlotId, World};
+use crate::engine::{AgentId, GroupId, Pick, Setup, SlotId, World};
 use crate::table::Id;
 
 /// One slot's view of the list of ready work. Its picks number the tasks on that list.
@@ -41,7 +41,10 @@ impl<'a> Offers<'a> {
             Source::Assignments
         } else if !view.can_claim_more(agent) {
             Source::Nothing
-        } else if setup.filters_offers[group] {
+        } else if setup.filters.states[group]
+            .iter()
+            .any(|&it| view.occupancy(it) > 0)
+        {
             Source::FilteredQueues
         } else {
             Source::Queues
@@ -135,24 +138,31 @@ impl<'a> Offers<'a> {
     }
 
     fn filtered(&self) -> impl Iterator<Item = TaskId> {
-        let mut queues = self.queues();
-        let (first_queue, has_more) = (queues.next(), queues.next().is_some());
-        let first_from = move |start| match has_more {
-            false => first_queue?.first_from(start),
-            true => self.queues().filter_map(|it| it.first_from(start)).min(),
-        };
-        let tasks = std::iter::successors(first_from(0), move |task| first_from(task.index() + 1));
-        tasks.filter(|&task| self.can_go_on_with(task))
+        let mut start = 0;
+        std::iter::from_fn(move || {
+            loop {
+                let task = self.queues().filter_map(|it| it.first_from(start)).min()?;
+                start = task.index() + 1;
+                if self.can_go_on_with(task) {
+                    return Some(task);
+                }
+            }
+        })
     }
 
+    #[inline(always)]
     fn can_go_on_with(&self, task: TaskId) -> bool {
-        let record = self.view.record(task);
-        let has_choice =
-            || choices::nth(self.view, self.slot, &Slot::on_seeing(task, record), 0).is_some();
+        let record = &self.view.world.tasks[task].record;
         let is_sure =
-            record.owner.is_some() || !self.view.setup.states[record.state].filters_offers;
+            record.owner.is_some() || !self.view.setup.filters.may_lack_choice[record.state];
         (self.is_only_slot() || self.in_other_slots().all(|other| other != task))
-            && (is_sure || has_choice())
+            && (is_sure || self.has_choice_with(task))
+    }
+
+    #[inline(never)]
+    fn has_choice_with(&self, task: TaskId) -> bool {
+        let slot = Slot::on_seeing(task, self.view.record(task));
+        choices::nth(self.view, self.slot, &slot, 0).is_some()
     }
 
     #[inline]
@@ -237,11 +247,32 @@ pub fn has_room(view: View, state: StateId) -> bool {
 /// A group's queues, without those that are empty, or lead into a full state or to a full role.
 #[inline(always)]
 fn open_queues<'a>(view: View<'a>, group: GroupId) -> impl Iterator<Item = &'a IdSet<TaskId>> {
-    let queues = view.setup.routes.group_queues[group].iter();
-    queues.filter_map(move |&queue| {
-        let tasks = &view.world.index.queues[queue];
-        (tasks.len() > 0 && is_open(view, &view.setup.routes.queues[queue])).then_some(tasks)
-    })
+    OpenQueues {
+        view,
+        rest: view.setup.routes.group_queues[group].iter(),
+    }
+}
+
+/// A `filter_map` would do, but the compiler does not inline that, and every look goes through it.
+struct OpenQueues<'a> {
+    view: View<'a>,
+    rest: std::slice::Iter<'a, QueueId>,
+}
+
+impl<'a> Iterator for OpenQueues<'a> {
+    type Item = &'a IdSet<TaskId>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let View { setup, world } = self.view;
+        loop {
+            let queue = *self.rest.next()?;
+            let tasks = &world.index.queues[queue];
+            if tasks.len() > 0 && is_open(self.view, &setup.routes.queues[queue]) {
+                return Some(tasks);
+            }
+        }
+    }
 }
 
 #[inline(always)]
@@ -261,7 +292,13 @@ impl World {
         })
     }
 
-    /// Whether an idle member of the group has any reason to look for work.
+    /// Whether the agent would find an assignment if it looked.
+    #[inline(always)]
+    pub fn has_assignments(&self, setup: &Setup, agent: AgentId) -> bool {
+        assignment::has_assignments(View { setup, world: self }, agent)
+    }
+
+    /// Whether an idle member of the group has any other reason to look for work.
     #[inline(always)]
     pub fn has_offers(&self, setup: &Setup, group: GroupId) -> bool {
         let view = View { setup, world: self };

@@ -5,8 +5,7 @@ use crate::compile::RoleId;
 use crate::engine::store::locks;
 use crate::engine::store::rules::Store;
 use crate::engine::{
-    Activity, AgentId, Cell, CellId, GroupId, Health, Holder, Record, Setup, SlotId, View, World,
-    agent, store,
+    Activity, AgentId, Cell, CellId, Health, Holder, Record, Setup, SlotId, View, World, agent,
 };
 
 /// A slot has no picks until its condition is met. It may still have none then, for another cause.
@@ -16,8 +15,6 @@ pub enum WaitCondition {
     Resumption(AgentId),
     /// The agent, which does not poll, has been woken.
     Message(AgentId),
-    /// There is an assignment for the agent, or work on offer to its group.
-    Work(AgentId, GroupId),
     /// This holder no longer has the lock or the file mark.
     Release(Cell, Holder),
     /// The marker file has been written.
@@ -37,10 +34,9 @@ impl WaitCondition {
         let (owner, slot) = (setup.team.slots[id], &world.slots[id]);
         let known = match slot.activity {
             _ if world.health[owner.agent] != Health::Up => Some(Self::Resumption(owner.agent)),
-            Activity::Looking if setup.scenario.protocol.wake.by_polling => {
-                Some(Self::Work(owner.agent, owner.group))
+            Activity::Looking if !setup.scenario.protocol.wake.by_polling => {
+                Some(Self::Message(owner.agent))
             }
-            Activity::Looking => Some(Self::Message(owner.agent)),
             Activity::Operating(..) => {
                 locks::awaited(view, id).map(|lock| Self::Release(lock.cell, lock.holder))
             }
@@ -75,17 +71,17 @@ impl WaitCondition {
             .then_some(Self::Assignee(first, record))
     }
 
+    /// Whether a slot that waits for this seldom has to wait for anything else once it is met.
+    pub fn is_usually_enough(&self) -> bool {
+        matches!(self, Self::Children(_) | Self::Assignee(..))
+    }
+
     #[inline(always)]
     pub fn is_met(&self, setup: &Setup, world: &World, id: SlotId) -> bool {
         let (view, slot) = (View { setup, world }, &world.slots[id]);
         match *self {
             Self::Resumption(agent) => world.health[agent] == Health::Up,
             Self::Message(agent) => agent::is_awake(view, agent),
-            Self::Work(agent, group) => {
-                !store::is_readable(view)
-                    || assignment::has_assignments(view, agent)
-                    || world.has_offers(setup, group) && view.can_claim_more(agent)
-            }
             // A fault or a restart has made the agent forget the task that it was waiting with.
             _ if slot.activity == Activity::Looking => true,
             Self::Release(cell, holder) => world.holder_of(cell) != Some(holder),

@@ -18,6 +18,8 @@ pub struct Actions {
     pub steps: Vec<ActionId>,
     /// Those of the steps that say `for`.
     pub timed: Vec<ActionId>,
+    /// Whether some action has several stages, so that a job can be under way.
+    pub has_stages: bool,
     /// The stages that the system has reached for one task, and for the team.
     pub task_stages: Layout,
     pub team_stages: Layout,
@@ -61,6 +63,7 @@ impl Actions {
                 .extend((!action.delay().is_empty()).then_some(id));
             let candidates = (is_per_task && action.is_step()).then(|| counts.add(&action.test));
             let may_undo_itself = stages.len() == 1 && changes_twice(action);
+            actions.has_stages |= stages.len() > 1;
             actions.depend_on_more_than_tests |= action.is_step()
                 && (stages.len() > 1 || may_undo_itself || involves_agents_or_time(action));
             actions.plans.push(ActionPlan {

@@ -4,6 +4,7 @@ mod actions;
 mod capacity;
 mod counts;
 mod edges;
+mod filters;
 pub mod program;
 pub mod routes;
 mod states;
@@ -19,6 +20,7 @@ pub use self::tasks::TaskSetup;
 use self::actions::Actions;
 use self::capacity::{TooLarge, check_limits};
 use self::counts::Counts;
+use self::filters::{Filters, offers_vary_by_agent};
 use self::states::{StateSetup, set_up_states};
 use self::tasks::{classify, set_up_tasks};
 use self::variables::Variables;
@@ -30,7 +32,7 @@ use crate::engine::Record;
 use crate::engine::setup::edges::Edges;
 use crate::engine::setup::program::{Instruction, Program};
 use crate::engine::setup::routes::{Routes, Search};
-use crate::engine::setup::team::{AgentId, Group, GroupId, Team};
+use crate::engine::setup::team::{AgentId, Group, Team};
 use crate::engine::setup::teamwork::Teamwork;
 use crate::engine::store::gates::Gates;
 use crate::engine::store::rules::{self, AnyRules, Rules};
@@ -62,10 +64,9 @@ pub struct Setup {
     pub(super) states: Table<StateId, StateSetup>,
     pub(super) claims_max: Table<AgentId, u32>,
     pub(super) copies_store: bool,
-    pub(super) has_messages: bool,
+    pub has_messages: bool,
     pub(super) has_locks: bool,
-    /// Whether a group's open queues may hold a task twice, or one that is no use to some member.
-    pub(super) filters_offers: Table<GroupId, bool>,
+    pub(super) filters: Filters,
     /// Whether every agent can do every task, and no task is kept for a particular one.
     pub(super) agents_are_unrestricted: bool,
     /// For each state and then each role, whether that role does the work on a task that it holds.
@@ -112,8 +113,8 @@ impl Setup {
             variables.first(machine, VariableHolder::Task),
         );
         let has_outcomes = machine.states.iter().any(|state| state.has_outcomes());
-        let offers_vary_by_agent = offers_vary_by_agent(&team, &teamwork, &program);
-        let states = set_up_states(machine, &rules, &gates, &teamwork, offers_vary_by_agent);
+        let offers_vary = offers_vary_by_agent(&team, &teamwork, &program);
+        let states = set_up_states(machine, &rules, &gates, &teamwork);
         let has_locks = program.all_stages().any(|stage| !stage.locks.is_empty());
         Ok(Self {
             agents_are_unrestricted: !teamwork.has_affinities()
@@ -124,7 +125,7 @@ impl Setup {
             variables,
             agents_stray: scenario.routes == Some(Routing::Any),
             has_outcomes,
-            filters_offers: groups_that_filter(&team, &routes, &states),
+            filters: Filters::new(machine, &gates, &routes, offers_vary),
             has_messages: program.sends_messages() || !scenario.protocol.wake.by_polling,
             has_locks,
             edges: Edges::new(&scenario.graph),
@@ -294,39 +295,12 @@ impl Setup {
     }
 }
 
-fn groups_that_filter(
-    team: &Team,
-    routes: &Routes,
-    states: &Table<StateId, StateSetup>,
-) -> Table<GroupId, bool> {
-    let mut filters = team.groups.map(|_| false);
-    for (state, group) in routes.offers() {
-        filters[group] |= states[state].filters_offers;
-    }
-    for group in routes.groups_with_overlap() {
-        filters[group] = true;
-    }
-    filters
-}
-
 fn works_in(machine: &Machine, teamwork: &Teamwork) -> Vec<bool> {
     let duties = teamwork.duties.entries();
     let of_state = machine.states.iter().flat_map(|state| {
         (duties.clone()).map(|(role, duties)| duties.works && state.may_be_held_by(role))
     });
     of_state.collect()
-}
-
-/// Whether the agents of one group may differ in the tasks that they can go on with.
-fn offers_vary_by_agent(team: &Team, teamwork: &Teamwork, program: &Program) -> bool {
-    let leads_with_many_slots = team
-        .slots
-        .iter()
-        .any(|owner| owner.slots > 1 && teamwork.duties[owner.role].leads);
-    let may_lack_assignee = !program.assign_writes()
-        || leads_with_many_slots
-        || !team.groups.iter().all(Group::can_do_all);
-    teamwork.has_affinities() || teamwork.assigns && may_lack_assignee
 }
 
 fn distinctions(scenario: &Scenario) -> Vec<BTreeSet<TaskId>> {

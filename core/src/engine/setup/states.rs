@@ -2,6 +2,7 @@
 
 use super::teamwork::Teamwork;
 use crate::compile::{Machine, StateId};
+use crate::engine::EvidenceSet;
 use crate::engine::store::gates::Gates;
 use crate::engine::store::rules::{AnyRules, Rules};
 use crate::model::ActionTrigger;
@@ -14,21 +15,19 @@ pub struct StateSetup {
     /// A planned request from here is one choice as it stands: no outcome replaces it, no gate or
     /// affinity holds it back, and the rules can settle it in only one way.
     pub follows_plan: bool,
-    /// A task that is on offer here may still be no use to a particular agent.
-    pub filters_offers: bool,
+    /// If it has outcomes, the evidence with which each is one choice as it stands.
+    pub evidence_for_outcomes: Option<EvidenceSet>,
     /// It has an outcome that no gate and no limit can bar.
     pub has_sure_outcome: bool,
     /// A write that ends here may set off an `on` action.
     pub may_run_actions: bool,
 }
 
-/// With `offers_vary_by_agent`, the agents of one group may differ in the tasks that they can go on with.
 pub fn set_up_states(
     machine: &Machine,
     rules: &AnyRules,
     gates: &Gates,
     teamwork: &Teamwork,
-    offers_vary_by_agent: bool,
 ) -> Table<StateId, StateSetup> {
     let looks_at_gates = gates.has_conditions || machine.states.iter().any(|it| it.has_outcomes());
     let is_plain = matches!(rules, AnyRules::Strict(_)) && !teamwork.has_affinities();
@@ -38,11 +37,14 @@ pub fn set_up_states(
             && !state.has_outcomes()
             && !(looks_at_gates && gates.may_bar_a_move_from(machine, id));
         let is_sure = |(to, _)| !gates.may_bar(id, to) && machine.states[to].limit.is_none();
+        let add_needs =
+            |all: EvidenceSet, (to, _)| Some(all.union(gates.evidence_for(machine, id, to)?));
+        let needs = state.outcomes().try_fold(EvidenceSet::default(), add_needs);
         StateSetup {
             holds_back: rules.holds_back(machine, id),
             finished: state.kind.is_finished(),
             follows_plan,
-            filters_offers: offers_vary_by_agent || gates.has_conditions && !follows_plan,
+            evidence_for_outcomes: needs.filter(|_| is_plain && state.has_outcomes()),
             has_sure_outcome: state.outcomes().any(is_sure),
             may_run_actions: may_run_actions[id],
         }

@@ -88,6 +88,20 @@ impl Gates {
         }
     }
 
+    /// Evidence with which any task can take this exit, if no gate on it asks for more than that.
+    pub fn evidence_for(
+        &self,
+        machine: &Machine,
+        from: StateId,
+        to: StateId,
+    ) -> Option<EvidenceSet> {
+        if !self.may_bar(from, to) {
+            return Some(EvidenceSet::default());
+        }
+        let &(_, needed) = self.sufficient[from].iter().find(|it| it.0 == to)?;
+        machine.phases.is_empty().then_some(needed)
+    }
+
     /// Whether the task can move there as it is, whoever asks. If not, `barring_now` has to tell.
     #[inline(always)]
     pub fn is_ungated(&self, view: View, task: TaskId, to: StateId) -> bool {

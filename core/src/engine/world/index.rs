@@ -125,7 +125,8 @@ impl World {
     fn add_task(&mut self, setup: &Setup, id: TaskId) {
         let task = self.tasks[id];
         self.count(task.record, 1);
-        self.update_due(setup, id, None);
+        self.update_due(setup, id, None, task.record.owner);
+        self.update_due(setup, id, None, task.message.to);
         if setup.states[task.record.state].holds_back {
             self.count_blocker(setup, id, Count::HeldBackBy, 1);
         }
@@ -147,7 +148,7 @@ impl World {
         if after.half_written != before.half_written {
             shift(&mut self.index.half_written, sign(after.half_written));
         }
-        self.update_due(setup, id, before.message.to);
+        self.update_due(setup, id, before.message.to, after.message.to);
         if after.record != before.record {
             self.recount_record(setup, id, before.record, after.record);
         }
@@ -181,7 +182,7 @@ impl World {
         if setup.is_open(before) != setup.is_open(after) {
             self.count_open(setup, task, sign(setup.is_open(after)));
         }
-        self.update_due(setup, task, before.owner);
+        self.update_due(setup, task, before.owner, after.owner);
         self.reclassify(setup, task);
     }
 
@@ -200,28 +201,36 @@ impl World {
 
     pub(in crate::engine) fn set_message(&mut self, setup: &Setup, task: TaskId, message: Message) {
         let before = std::mem::replace(&mut self.tasks[task].message, message);
-        self.update_due(setup, task, before.to);
+        self.update_due(setup, task, before.to, message.to);
     }
 
-    /// `former` is an agent to whom the task may no longer be due.
-    fn update_due(&mut self, setup: &Setup, task: TaskId, former: Option<AgentId>) {
-        if !self.index.due.is_empty() {
-            self.move_due(setup, task, former);
+    /// Follows a change in the task's owner, or in the agent that its message is to.
+    #[inline(always)]
+    fn update_due(
+        &mut self,
+        setup: &Setup,
+        task: TaskId,
+        before: Option<AgentId>,
+        after: Option<AgentId>,
+    ) {
+        if !self.index.due.is_empty() && before != after {
+            before.inspect(|&agent| self.update_due_to(setup, task, agent));
+            after.inspect(|&agent| self.update_due_to(setup, task, agent));
         }
     }
 
-    #[inline(never)]
-    fn move_due(&mut self, setup: &Setup, task: TaskId, former: Option<AgentId>) {
-        let present = [self.tasks[task].record.owner, self.tasks[task].message.to];
-        for agent in present.into_iter().chain([former]).flatten() {
-            let (due, most) = (&mut self.index.due[agent], setup.claims_max[agent] as usize);
-            match (due.binary_search(&task), present.contains(&Some(agent))) {
-                (Err(place), true) => due.insert(place, task),
-                (Ok(place), false) => drop(due.remove(place)),
-                _ => continue,
-            }
-            self.index.with_room[setup.team.agents[agent].role].set(agent, due.len() < most);
+    fn update_due_to(&mut self, setup: &Setup, task: TaskId, agent: AgentId) {
+        let Task {
+            record, message, ..
+        } = self.tasks[task];
+        let is_due = record.owner == Some(agent) || message.to == Some(agent);
+        let (due, most) = (&mut self.index.due[agent], setup.claims_max[agent] as usize);
+        match (due.binary_search(&task), is_due) {
+            (Err(place), true) => due.insert(place, task),
+            (Ok(place), false) => drop(due.remove(place)),
+            _ => return,
         }
+        self.index.with_room[setup.team.agents[agent].role].set(agent, due.len() < most);
     }
 
     #[inline(always)]
@@ -411,6 +420,7 @@ impl Index {
 
     /// Undoes the changes to the lists of slots. The rest of the index follows from the tasks
     /// alone, so this is all that there is to restore after a step that changed at most their locks.
+    #[inline]
     pub(in crate::engine) fn restore_links(&mut self, source: &Self) {
         if self.next_slot.restore(&source.next_slot) {
             self.tasks.clone_from(&source.tasks);

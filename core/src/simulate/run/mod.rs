@@ -282,7 +282,7 @@ impl<'a> Runner<'a> {
     /// Whether an event that is no slot's turn is due by the time of the next turn.
     fn is_other_event_first(&self, next_turn: Option<Time>) -> bool {
         let comes_first = |time: Time| next_turn.is_none_or(|due| time <= due);
-        self.agenda.next().is_some_and(|it| comes_first(it.0))
+        self.agenda.next_due().is_some_and(comes_first)
             || self.timers.next_deadline().is_some_and(comes_first)
             || self.faults.next_resumption().is_some_and(comes_first)
     }

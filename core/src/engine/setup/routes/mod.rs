@@ -6,8 +6,6 @@ mod events;
 mod plans;
 mod search;
 
-use std::collections::BTreeSet;
-
 use crate::compile::Labels;
 use crate::compile::{ActionId, GateId, RoleId, StateId};
 use crate::engine::setup::team::GroupId;
@@ -99,24 +97,14 @@ impl Routes {
         self.directory.find(&self.plans, place, facts)
     }
 
-    /// The groups that can have one task in several of their queues, as when it has two ways on.
-    pub fn groups_with_overlap(&self) -> impl Iterator<Item = GroupId> {
-        self.plans.iter().flat_map(|plan| {
-            let mut seen = BTreeSet::new();
-            let groups = plan.queues.iter().map(|&queue| self.queues[queue].group);
-            groups.filter(move |&group| !seen.insert(group))
-        })
-    }
-
-    /// Each state in which a task can be on offer, with each group to which it can be offered there.
-    pub fn offers(&self) -> impl Iterator<Item = (StateId, GroupId)> {
-        self.directory
-            .plans_by_state()
-            .flat_map(move |(state, plans)| {
-                let queues = self.plans.rows()[plans]
-                    .iter()
-                    .flat_map(|plan| &plan.queues);
-                queues.map(move |&queue| (state, self.queues[queue].group))
-            })
+    /// Each plan by which a task is on offer to some group, with the task's state.
+    pub fn on_offer(&self) -> impl Iterator<Item = (StateId, &Plan)> {
+        let places = self.directory.plans_by_state();
+        let plans = places.flat_map(|(state, plans)| {
+            self.plans.rows()[plans]
+                .iter()
+                .map(move |plan| (state, plan))
+        });
+        plans.filter(|(_, plan)| !plan.queues.is_empty())
     }
 }
