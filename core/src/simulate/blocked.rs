@@ -1,10 +1,10 @@
 //! Slots that cannot go on until somebody else has acted.
 //!
-//! A poll that finds nothing changes nothing, so it is not simulated. When there is something to
-//! find, the waiter's polls are counted forward to the first one that finds it.
+//! Their polls are not simulated one by one. When there may be something to find, the waiter's
+//! polls are counted forward to the next one.
 //!
-//! A slot that is not simply idle keeps the condition that it waits for, and is left alone until
-//! that is met.
+//! Idle slots are woken when their group has offers or their agent has an assignment. Each other
+//! slot keeps the condition that it waits for, and is asked for its picks only when that is met.
 
 use super::event_queue::{EventQueue, Time};
 use super::meter::Meter;
@@ -155,14 +155,12 @@ impl Waker<'_> {
     #[inline(never)]
     fn try_to_wake(&mut self, waiter: Waiter, condition: &mut WaitCondition) -> bool {
         let (setup, world, slot) = (self.setup, self.world, waiter.slot);
-        let activity = world.slots[slot].activity;
-        let polls = activity.polls()
-            || activity == Activity::Looking && setup.scenario.protocol.wake.by_polling;
-        // A poll in vain changes nothing, so one that is likely to succeed is not tried in advance.
-        let can_go_on = (polls && condition.is_usually_enough()
-            || engine::picks(setup, world, Actor::Slot(slot)) > 0)
-            && self.has_waited_for_timers(slot);
+        let can_go_on =
+            engine::picks(setup, world, Actor::Slot(slot)) > 0 && self.has_waited_for_timers(slot);
         if can_go_on {
+            let activity = world.slots[slot].activity;
+            let polls = activity.polls()
+                || activity == Activity::Looking && setup.scenario.protocol.wake.by_polling;
             self.wake(waiter, polls);
         } else {
             *condition = WaitCondition::of(setup, world, waiter.slot);

@@ -33,6 +33,12 @@ impl EventQueue {
         self.first.map(Entry::parts)
     }
 
+    /// In no particular order.
+    pub fn slots(&self) -> impl Iterator<Item = SlotId> {
+        let entries = self.first.iter().chain(self.rest.iter().map(|it| &it.0));
+        entries.map(|entry| entry.parts().1)
+    }
+
     pub fn add(&mut self, time: Time, slot: SlotId) {
         let entry = self.entry(time, slot);
         match self.first {

@@ -407,3 +407,22 @@ fn a_merge_without_approval_on_symphonys_rework_path_is_found_twice() {
         (1, vec!["approved-first"])
     );
 }
+
+#[test]
+fn a_wait_counts_as_coordination_only_if_it_ends() {
+    let overhead = |tag: &str| {
+        let source = format!(
+            "workflow case {{
+               state open initial -> working; state working active -> finished
+               state finished done
+               role worker {{ pulls }}
+               gate entering finished only if not tagged held
+             }}
+             tasks case {{ task p {{ tags {tag}; takes 1m; task c {{ created by p; takes 1h }} }} }}"
+        );
+        let arguments = "--workflow case --tasks case --agents 2 --runs 5";
+        Simulated::of(&source, arguments).mean("coordination_overhead")
+    };
+    assert!(overhead("held") < 0.01);
+    assert!(overhead("free") > 0.4);
+}

@@ -196,6 +196,27 @@ fn a_time_box_ends_in_work_that_a_fault_or_a_vain_wait_has_delayed() {
 }
 
 #[test]
+fn time_boxes_do_not_keep_a_stuck_team_going() {
+    let pulling = "role worker { pulls }";
+    let assigning = "role lead { staff 1; assigns to worker }; role worker { }";
+    for roles in [pulling, assigning] {
+        for (most, expected) in [(1, &["finishes"][..]), (2, &[])] {
+            let source = format!(
+                "workflow boxed {{
+                   state open initial -> working; state working active -> finished
+                   state finished done
+                   {roles}
+                   timebox 30m pause 2m
+                   gate claiming working only if count(in finished) < {most}
+                 }}"
+            );
+            let arguments = "--workflow boxed --tasks chains:1x2 --agents 2 --runs 5";
+            assert_eq!(Simulated::of(&source, arguments).violated(), expected);
+        }
+    }
+}
+
+#[test]
 fn a_pass_says_so_if_waiting_for_a_lock_can_end_a_lease() {
     let source = format!(
         "{POOL}

@@ -28,6 +28,7 @@ pub fn assignees<'a>(
         !slot.holds && world.tasks[task].message.to.is_some() && !setup.program.assign_writes();
     let assigner = &setup.team.agents[setup.team.slots[id].agent];
     let others = assigner.slots().filter(move |&other| other != id);
+    // The set may hold too many agents, which only sends those to the full test.
     let mut on_the_way = Touched::NONE;
     for agent in others.filter_map(|other| world.slots[other].assignee) {
         on_the_way.add(agent.index());
@@ -87,7 +88,7 @@ pub fn assignments<'a>(view: View<'a>, agent: AgentId) -> impl Iterator<Item = T
 #[inline(always)]
 pub fn has_assignments(view: View, agent: AgentId) -> bool {
     let due = view.world.index.due.get(agent);
-    due.is_some_and(|due| !due.is_empty()) && assignments(view, agent).next().is_some()
+    due.is_some_and(|due| due.iter().any(|&task| is_assignment(view, agent, task)))
 }
 
 #[inline(always)]

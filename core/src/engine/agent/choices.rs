@@ -59,43 +59,43 @@ pub fn nth(view: View, id: SlotId, slot: &Slot, pick: Pick) -> Option<Choice> {
     found.break_value()
 }
 
-/// As much as an agent needs to know to tell whether it has to choose.
-pub enum Ways {
+/// How many choices a slot has, counted only as far as two.
+pub enum Tally {
     None,
     One(Choice),
     Several,
 }
 
 #[inline(always)]
-pub fn ways(view: View, id: SlotId, slot: &Slot) -> Ways {
+pub fn tally(view: View, id: SlotId, slot: &Slot) -> Tally {
     match usual(view, id, slot) {
-        Some(UsualChoices::Move(target)) => Ways::One(Choice::of_state(target)),
-        usual => ways_given(view, id, slot, usual),
+        Some(UsualChoices::Move(target)) => Tally::One(Choice::of_state(target)),
+        usual => tally_one_by_one(view, id, slot, usual),
     }
 }
 
 #[inline(never)]
-fn ways_given(view: View, id: SlotId, slot: &Slot, usual: Option<UsualChoices>) -> Ways {
+fn tally_one_by_one(view: View, id: SlotId, slot: &Slot, usual: Option<UsualChoices>) -> Tally {
     let mut first = None;
-    let visited = each_given(view, id, slot, usual, |choice| {
+    let visited = list_or_search(view, id, slot, usual, |choice| {
         match first.replace(choice) {
             None => Continue(()),
             Some(_) => Break(choice),
         }
     });
     match visited {
-        Continue(()) => first.map_or(Ways::None, Ways::One),
-        Break(_) => Ways::Several,
+        Continue(()) => first.map_or(Tally::None, Tally::One),
+        Break(_) => Tally::Several,
     }
 }
 
 pub fn all(view: View, id: SlotId, slot: &Slot) -> Vec<Choice> {
-    list(view, id, slot, usual(view, id, slot))
+    collect(view, id, slot, usual(view, id, slot))
 }
 
-fn list(view: View, id: SlotId, slot: &Slot, usual: Option<UsualChoices>) -> Vec<Choice> {
+fn collect(view: View, id: SlotId, slot: &Slot, usual: Option<UsualChoices>) -> Vec<Choice> {
     let mut choices = Vec::new();
-    let _ = each_given(view, id, slot, usual, |choice| {
+    let _ = list_or_search(view, id, slot, usual, |choice| {
         choices.push(choice);
         Continue(())
     });
@@ -109,17 +109,20 @@ pub fn each_choice(
     slot: &Slot,
     visit: impl FnMut(Choice) -> ControlFlow<Choice>,
 ) -> ControlFlow<Choice> {
-    each_given(view, id, slot, usual(view, id, slot), visit)
+    list_or_search(view, id, slot, usual(view, id, slot), visit)
 }
 
 fn usual(view: View, id: SlotId, slot: &Slot) -> Option<UsualChoices> {
     let usual = UsualChoices::of(view, id, slot);
-    debug_assert!(usual.is_none() || list(view, id, slot, usual) == list(view, id, slot, None));
+    debug_assert!(
+        usual.is_none() || collect(view, id, slot, usual) == collect(view, id, slot, None)
+    );
     usual
 }
 
+/// Visits the usual choices if there are any, and otherwise searches.
 #[inline(always)]
-fn each_given(
+fn list_or_search(
     view: View,
     id: SlotId,
     slot: &Slot,
@@ -132,7 +135,7 @@ fn each_given(
     }
 }
 
-/// Finds the choices in any case.
+/// Visits the choices by the general method, which asks the gates and the rules about each move.
 fn search(
     view: View,
     id: SlotId,

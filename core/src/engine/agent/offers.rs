@@ -298,7 +298,7 @@ impl World {
         assignment::has_assignments(View { setup, world: self }, agent)
     }
 
-    /// Whether an idle member of the group has any other reason to look for work.
+    /// Whether an idle member of the group may find something if it looks, assignments aside.
     #[inline(always)]
     pub fn has_offers(&self, setup: &Setup, group: GroupId) -> bool {
         let view = View { setup, world: self };

@@ -71,11 +71,6 @@ impl WaitCondition {
             .then_some(Self::Assignee(first, record))
     }
 
-    /// Whether a slot that waits for this seldom has to wait for anything else once it is met.
-    pub fn is_usually_enough(&self) -> bool {
-        matches!(self, Self::Children(_) | Self::Assignee(..))
-    }
-
     #[inline(always)]
     pub fn is_met(&self, setup: &Setup, world: &World, id: SlotId) -> bool {
         let (view, slot) = (View { setup, world }, &world.slots[id]);

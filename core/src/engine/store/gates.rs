@@ -88,7 +88,8 @@ impl Gates {
         }
     }
 
-    /// Evidence with which any task can take this exit, if no gate on it asks for more than that.
+    /// Evidence with which any task can make this move. Absent if a condition or the task's phase
+    /// may matter too.
     pub fn evidence_for(
         &self,
         machine: &Machine,

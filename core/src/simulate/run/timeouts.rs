@@ -50,8 +50,13 @@ impl Runner<'_> {
 
     fn can_fire(&self, timer: Timer) -> bool {
         if timer == Timer::Timebox {
-            // Boxes follow each other for ever, so they alone must not keep a run going.
-            return self.queue.next().is_some();
+            // Boxes follow each other for ever, so they alone must not keep a run going. Nor may
+            // the looks that each box prompts, if those will find nothing.
+            let looks_in_vain = |slot| {
+                self.world.slots[slot].activity == Activity::Looking
+                    && engine::picks(self.setup, &self.world, Actor::Slot(slot)) == 0
+            };
+            return !self.queue.slots().all(looks_in_vain);
         }
         // Polls that find nothing are not simulated one by one while each comes in time.
         let poller = timer.polled_in_time_by(self.setup, &self.world);
