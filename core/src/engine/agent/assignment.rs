@@ -44,13 +44,6 @@ pub fn assignees<'a>(
 }
 
 #[inline(never)]
-pub fn has_assignee(view: View, id: SlotId, role: RoleId) -> bool {
-    assignees(view, id, &view.world.slots[id], role)
-        .next()
-        .is_some()
-}
-
-#[inline(never)]
 fn can_be_given(view: View, by: SlotId, agent: AgentId, task: TaskId) -> bool {
     let View { setup, world } = view;
     let assigner = &setup.team.agents[setup.team.slots[by].agent];
@@ -88,7 +81,7 @@ pub fn assignments<'a>(view: View<'a>, agent: AgentId) -> impl Iterator<Item = T
 #[inline(always)]
 pub fn has_assignments(view: View, agent: AgentId) -> bool {
     let due = view.world.index.due.get(agent);
-    due.is_some_and(|due| due.iter().any(|&task| is_assignment(view, agent, task)))
+    due.is_some_and(|due| !due.is_empty()) && assignments(view, agent).next().is_some()
 }
 
 #[inline(always)]

@@ -21,7 +21,7 @@ pub enum WaitCondition {
     Marker(CellId),
     /// The last open child of the slot's task has finished, or the task's record has changed.
     Children(Record),
-    /// An agent of the role can be given the slot's task, or the task's record has changed.
+    /// An agent of the role has room for a task, or the record of the slot's task has changed.
     Assignee(RoleId, Record),
     /// No single cause is known, so this one is always met.
     Anything,
@@ -85,9 +85,7 @@ impl WaitCondition {
                 view.record(slot.task) != record || !view.has_open_children(slot.task)
             }
             Self::Assignee(role, record) => {
-                view.record(slot.task) != record
-                    || assignment::has_room_in(view, role)
-                        && assignment::has_assignee(view, id, role)
+                view.record(slot.task) != record || assignment::has_room_in(view, role)
             }
             Self::Anything => true,
         }
