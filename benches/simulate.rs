@@ -38,8 +38,11 @@ fn beside_simpy(table: &mut Table) {
         ))
     };
     // The runs have double claims, for which flowlock exits with 1.
-    let [theirs, ours, parallel] =
-        measure_in_turns([&mut simpy, &mut command(1), &mut command(2)], &[0, 1]);
+    let [theirs, ours, parallel] = measure_in_turns([
+        (&mut simpy, &[0]),
+        (&mut command(1), &[1]),
+        (&mut command(2), &[1]),
+    ]);
     let theirs = theirs.json();
     let their_speed = number(&theirs["runs_per_cpu_s"]);
     table.row("SimPy", their_speed, "runs/CPU s");
@@ -117,7 +120,10 @@ fn under_each_workflow(table: &mut Table) {
         .iter()
         .map(|it| it["name"].as_str().expect("each has a name"));
     for name in names.filter(|&name| name != "swarm") {
-        let both = measure_in_turns([&mut command(name), &mut command("swarm")], &[0, 1]);
+        let both = measure_in_turns([
+            (&mut command(name), &[0, 1]),
+            (&mut command("swarm"), &[0, 1]),
+        ]);
         let [own, swarm] = both.each_ref().map(cost_of_a_step);
         table.row(name, own, "CPU ns");
         table.row("swarm, in turns with it", swarm, "CPU ns");

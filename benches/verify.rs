@@ -59,8 +59,11 @@ fn beside_spin(table: &mut Table) {
         let flags = "--agents 3 --tasks chains:4x3 --reduce none --max-states 100000000";
         pool(&format!("{flags} --threads {threads}"))
     };
-    let [mut theirs, ours, parallel] =
-        measure_in_turns([&mut spin, &mut plain(1), &mut plain(2)], &[0]);
+    let [mut theirs, ours, parallel] = measure_in_turns([
+        (&mut spin, &[0]),
+        (&mut plain(1), &[0]),
+        (&mut plain(2), &[0]),
+    ]);
     // The script reports the search apart from the time that its model takes to compile.
     theirs.cpu_seconds = field(&theirs, "pan_cpu_s");
     let their_states = field(&theirs, "states");

@@ -62,17 +62,20 @@ pub fn measure(command: &mut Command, statuses: &[i32]) -> Measured {
 
 /// The quickest of three runs, as other work on the machine only ever adds time.
 pub fn measure_best(command: &mut Command, statuses: &[i32]) -> Measured {
-    let [best] = measure_in_turns([command], statuses);
+    let [best] = measure_in_turns([(command, statuses)]);
     best
 }
 
-/// The same for commands that are to be compared. They take turns, since the speed of a shared
-/// machine drifts.
+/// The same for commands that are to be compared, each with its statuses. They take turns, since
+/// the speed of a shared machine drifts.
 pub fn measure_in_turns<const N: usize>(
-    mut commands: [&mut Command; N],
-    statuses: &[i32],
+    mut commands: [(&mut Command, &[i32]); N],
 ) -> [Measured; N] {
-    let mut round = || commands.each_mut().map(|it| measure(it, statuses));
+    let mut round = || {
+        commands
+            .each_mut()
+            .map(|(it, statuses)| measure(it, statuses))
+    };
     let mut best = round();
     for next in [round(), round()] {
         for (best, next) in best.iter_mut().zip(next) {
