@@ -60,22 +60,27 @@ pub fn nth(view: View, id: SlotId, slot: &Slot, pick: Pick) -> Option<Choice> {
 }
 
 /// How many choices a slot has, counted only as far as two.
-pub enum Tally {
+pub enum HowMany {
     None,
     One(Choice),
     Several,
 }
 
 #[inline(always)]
-pub fn tally(view: View, id: SlotId, slot: &Slot) -> Tally {
+pub fn how_many(view: View, id: SlotId, slot: &Slot) -> HowMany {
     match usual(view, id, slot) {
-        Some(UsualChoices::Move(target)) => Tally::One(Choice::of_state(target)),
-        usual => tally_one_by_one(view, id, slot, usual),
+        Some(UsualChoices::Move(target)) => HowMany::One(Choice::of_state(target)),
+        usual => how_many_one_by_one(view, id, slot, usual),
     }
 }
 
 #[inline(never)]
-fn tally_one_by_one(view: View, id: SlotId, slot: &Slot, usual: Option<UsualChoices>) -> Tally {
+fn how_many_one_by_one(
+    view: View,
+    id: SlotId,
+    slot: &Slot,
+    usual: Option<UsualChoices>,
+) -> HowMany {
     let mut first = None;
     let visited = list_or_search(view, id, slot, usual, |choice| {
         match first.replace(choice) {
@@ -84,8 +89,8 @@ fn tally_one_by_one(view: View, id: SlotId, slot: &Slot, usual: Option<UsualChoi
         }
     });
     match visited {
-        Continue(()) => first.map_or(Tally::None, Tally::One),
-        Break(_) => Tally::Several,
+        Continue(()) => first.map_or(HowMany::None, HowMany::One),
+        Break(_) => HowMany::Several,
     }
 }
 

@@ -16,7 +16,7 @@ mod usual_choices;
 pub mod wait_condition;
 pub mod work;
 
-use crate::engine::agent::choices::{Choice, Tally};
+use crate::engine::agent::choices::{Choice, HowMany};
 use crate::engine::setup::program::Registers;
 use crate::engine::store::rules::StoreMut;
 use crate::engine::store::{self, locks};
@@ -140,9 +140,9 @@ fn look_for_work(turn: &mut Turn<impl Observer>, id: SlotId, pick: Pick) {
 #[inline(always)]
 pub fn choose(turn: &mut Turn<impl Observer>, id: SlotId) {
     let may_stray = turn.setup.agents_stray && turn.world.slots[id].holds;
-    let only = match choices::tally(turn.view(), id, &turn.world.slots[id]) {
-        Tally::None if !may_stray => None,
-        Tally::One(choice) if !may_stray => Some(choice),
+    let only = match choices::how_many(turn.view(), id, &turn.world.slots[id]) {
+        HowMany::None if !may_stray => None,
+        HowMany::One(choice) if !may_stray => Some(choice),
         _ => {
             turn.world.slots[id].activity = Activity::Choosing;
             return;
