@@ -32,7 +32,7 @@ mod timers;
 mod world;
 
 pub use crate::compile::{Labels, PropertyId};
-pub use actions::{Job, each_due_actor, guards, reliable_actors};
+pub use actions::{Job, are_all_due_actors, each_due_actor, guards, reliable_actors};
 pub use actor::{Actor, actors, is_fault};
 pub use agent::faults::{Omission, is_aimed_at};
 pub use agent::offers::Offers;
@@ -120,8 +120,10 @@ pub fn step(
 ) {
     debug_assert!(pick < picks(setup, world, actor));
     match actor {
-        Actor::Slot(slot) => step_of_slot(setup, world, slot, pick, observer),
-        _ => step_of_other(setup, world, actor, pick, observer),
+        Actor::Slot(slot) if setup.actions.timed.is_empty() => {
+            step_of_slot(setup, world, slot, pick, observer)
+        }
+        _ => step_of_any(setup, world, actor, pick, observer),
     }
 }
 
@@ -135,13 +137,13 @@ fn step_of_slot(
     observer: &mut impl Observer,
 ) {
     let turn = &mut Turn::new(setup, world, observer);
-    let were_running = running_guards(turn);
     agent::act(turn, slot, pick);
-    end_step(turn, were_running);
+    check_conditions(turn);
 }
 
+/// Also starts the timers of the actions with `for` whose tests the step makes true.
 #[inline(never)]
-fn step_of_other(
+fn step_of_any(
     setup: &Setup,
     world: &mut World,
     actor: Actor,
@@ -149,8 +151,10 @@ fn step_of_other(
     observer: &mut impl Observer,
 ) {
     let turn = &mut Turn::new(setup, world, observer);
-    let were_running = running_guards(turn);
+    let were_running =
+        (!setup.actions.timed.is_empty()).then(|| guards::running(setup, turn.world));
     match actor {
+        Actor::Slot(slot) => step_of_slot(setup, turn.world, slot, pick, turn.observer),
         Actor::Expiry(timer) => timers::expire(turn, timer),
         Actor::Resume(agent) => turn.world.set_health(agent, Health::Up),
         Actor::Stray(slot) => agent::strays::make(turn, slot, pick),
@@ -158,20 +162,14 @@ fn step_of_other(
         Actor::Outcome(task) => actions::outcomes::happen(turn, task, pick),
         fault => agent::faults::strike(turn, fault, pick),
     }
-    end_step(turn, were_running);
-}
-
-/// Gives nothing if no action says `for`.
-#[inline(always)]
-fn running_guards(turn: &Turn<impl Observer>) -> Option<Vec<Timer>> {
-    (!turn.setup.actions.timed.is_empty()).then(|| guards::running(turn.setup, turn.world))
-}
-
-#[inline(always)]
-fn end_step(turn: &mut Turn<impl Observer>, were_running: Option<Vec<Timer>>) {
+    check_conditions(turn);
     if let Some(were_running) = were_running {
         timers::start_guards(turn, &were_running);
     }
+}
+
+#[inline(always)]
+fn check_conditions(turn: &mut Turn<impl Observer>) {
     if std::mem::take(&mut turn.world.index.has_changed) && turn.setup.has_conditions() {
         let (setup, world) = (turn.setup, &*turn.world);
         properties::conditions::check(View { setup, world }, turn.observer);

@@ -159,9 +159,13 @@ impl Detector {
         }
     }
 
-    /// Whether the slot has been refused twice with no write in between. Asking resets the answer.
-    pub fn take_repeat(&mut self, slot: SlotId) -> bool {
-        std::mem::take(&mut self.slots[slot].is_repeat)
+    /// Whether the slot has been refused twice with no write in between.
+    pub fn is_repeat(&self, slot: SlotId) -> bool {
+        self.slots[slot].is_repeat
+    }
+
+    pub fn forget_repeat(&mut self, slot: SlotId) {
+        self.slots[slot].is_repeat = false;
     }
 
     #[inline(always)]

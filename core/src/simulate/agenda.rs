@@ -48,6 +48,18 @@ impl Agenda {
         Some((soonest.due, soonest.actor))
     }
 
+    /// Whether it is quick to see that an update would change nothing.
+    #[inline(always)]
+    pub fn is_unchanged(&self, setup: &Setup, world: &World) -> bool {
+        let unmoved = self.planned.iter().map(|entry| match entry.actor {
+            Actor::Outcome(task) if entry.state == Some(world.tasks[task].record.state) => {
+                Some(task)
+            }
+            _ => None,
+        });
+        self.decisions.is_empty() && engine::are_all_due_actors(setup, world, unmoved)
+    }
+
     /// Plans the steps that have become possible, and drops those that no longer are.
     pub fn update(
         &mut self,
@@ -93,6 +105,7 @@ impl Agenda {
     /// Notes that the actor's step is being taken. A `may` action runs once while its test is true.
     pub fn remove(&mut self, actor: Actor) {
         self.planned.retain(|entry| entry.actor != actor);
+        self.next_due = self.next().map(|(due, _)| due);
         if let Actor::Job(job) = actor
             && let Some(is_to_run) = self.decisions.get_mut(&(job.action, job.task))
         {

@@ -12,9 +12,9 @@ use super::random::Random;
 use super::timers::Timers;
 use crate::compile::Timing;
 use crate::engine::{
-    self, Activity, Actor, AgentId, GroupId, Health, Setup, SlotId, WaitCondition, World,
+    self, Activity, Actor, AgentId, GroupId, Health, Setup, SlotId, Touched, WaitCondition, World,
 };
-use crate::table::Table;
+use crate::table::{Id, Table};
 
 #[derive(Clone)]
 pub struct BlockedSlots {
@@ -27,6 +27,7 @@ pub struct BlockedSlots {
 #[derive(Clone, Copy)]
 struct Waiter {
     slot: SlotId,
+    agent: AgentId,
     since: Time,
     /// What it was doing, if the wait is part of the cost of that.
     delayed: Option<Activity>,
@@ -61,6 +62,7 @@ impl BlockedSlots {
         let (owner, activity) = (setup.team.slots[slot], world.slots[slot].activity);
         let waiter = Waiter {
             slot,
+            agent: owner.agent,
             since,
             delayed: None,
         };
@@ -100,17 +102,19 @@ impl BlockedSlots {
         }
     }
 
-    /// Puts those who can go on back on the queue.
-    pub fn wake(&mut self, waker: &mut Waker) {
+    /// Puts those who can go on back on the queue. Only `assignees` can have a new assignment.
+    pub fn wake(&mut self, assignees: Touched, waker: &mut Waker) {
         let Waker { setup, world, .. } = *waker;
         for (group, idle) in self.idle.ids().zip(self.idle.iter_mut()) {
             if idle.is_empty() {
                 continue;
             } else if world.has_offers(setup, group) {
                 idle.drain(..).for_each(|waiter| waker.wake(waiter, true));
-            } else if setup.teamwork.assigns {
-                let has_work =
-                    |it: &mut Waiter| world.has_assignments(setup, setup.team.slots[it.slot].agent);
+            } else if setup.teamwork.assigns && assignees != Touched::NONE {
+                let has_work = |it: &mut Waiter| {
+                    assignees.meets(Touched::of(it.agent.index()))
+                        && world.has_assignments(setup, it.agent)
+                };
                 idle.extract_if(.., has_work)
                     .for_each(|waiter| waker.wake(waiter, true));
             }

@@ -4,73 +4,83 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::engine::SlotId;
-use crate::table::Id;
 
 /// Milliseconds since the run began.
 pub type Time = u64;
 
+const SOONEST_MAX: usize = 32;
+
 #[derive(Clone, Default)]
 pub struct EventQueue {
-    /// The soonest entry. It is kept out of the heap, since a slot often takes several turns in a row.
-    first: Option<Entry>,
+    /// The entries that come before all the rest, the soonest last. It is empty only if the queue is.
+    /// Most new entries belong near its end, where a sorted list is quicker than a heap.
+    soonest: Vec<Entry>,
     rest: BinaryHeap<Reverse<Entry>>,
     ticket: u32,
 }
 
-/// One integer, to be compared in one go: the time, then a ticket that serves ties in their order
-/// of arrival, then the slot.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Entry(u128);
+struct Entry {
+    time: Time,
+    /// Serves ties in their order of arrival.
+    ticket: u32,
+    slot: SlotId,
+}
 
 impl EventQueue {
     pub fn clear(&mut self) {
+        self.soonest.clear();
         self.rest.clear();
-        (self.first, self.ticket) = (None, 0);
+        self.ticket = 0;
     }
 
     #[inline(always)]
     pub fn next(&self) -> Option<(Time, SlotId)> {
-        self.first.map(Entry::parts)
+        self.soonest.last().map(|entry| (entry.time, entry.slot))
     }
 
     /// In no particular order.
     pub fn slots(&self) -> impl Iterator<Item = SlotId> {
-        let entries = self.first.iter().chain(self.rest.iter().map(|it| &it.0));
-        entries.map(|entry| entry.parts().1)
+        let entries = self.soonest.iter().chain(self.rest.iter().map(|it| &it.0));
+        entries.map(|entry| entry.slot)
     }
 
     pub fn add(&mut self, time: Time, slot: SlotId) {
+        if self.belongs_in_rest(time) {
+            return self.add_to_rest(time, slot);
+        }
         let entry = self.entry(time, slot);
-        match self.first {
-            Some(first) => {
-                self.first = Some(first.min(entry));
-                self.rest.push(Reverse(first.max(entry)));
-            }
-            None => self.first = Some(entry),
+        self.soonest.push(entry);
+        self.sort_in(entry);
+        if self.soonest.len() > SOONEST_MAX {
+            self.rest.push(Reverse(self.soonest.remove(0)));
         }
     }
 
     /// Cheaper than removing the next entry and adding another.
     #[inline(always)]
     pub fn replace_next(&mut self, time: Time, slot: SlotId) {
-        let entry = self.entry(time, slot);
-        self.first = Some(match self.rest.peek_mut() {
-            Some(mut second) if second.0 < entry => std::mem::replace(&mut second.0, entry),
-            _ => entry,
-        });
+        if self.belongs_in_rest(time) {
+            self.add_to_rest(time, slot);
+            self.remove_next();
+        } else {
+            let entry = self.entry(time, slot);
+            self.sort_in(entry);
+        }
     }
 
     pub fn remove_next(&mut self) {
-        self.first = self.rest.pop().map(|Reverse(entry)| entry);
+        self.soonest.pop();
+        self.refill();
     }
 
     pub fn remove(&mut self, slot: SlotId) {
-        self.remove_if(|(_, it)| it == slot);
+        self.remove_if(|entry| entry.slot == slot);
     }
 
     /// Takes the slot off the queue if it is due after `time`, and says whether it was.
     pub fn remove_if_after(&mut self, slot: SlotId, time: Time) -> bool {
-        self.remove_if(|(due, it)| it == slot && due > time)
+        self.remove_if(|entry| entry.slot == slot && entry.time > time)
     }
 
     /// Empties the queue, soonest first.
@@ -78,26 +88,80 @@ impl EventQueue {
         std::iter::from_fn(|| self.next().inspect(|_| self.remove_next()))
     }
 
-    fn remove_if(&mut self, test: impl Fn((Time, SlotId)) -> bool) -> bool {
-        let before = self.rest.len();
-        self.rest.retain(|entry| !test(entry.0.parts()));
-        let is_first = self.next().is_some_and(test);
-        if is_first {
-            self.remove_next();
+    fn remove_if(&mut self, test: impl Fn(&Entry) -> bool) -> bool {
+        let before = self.soonest.len() + self.rest.len();
+        self.soonest.retain(|entry| !test(entry));
+        self.rest.retain(|entry| !test(&entry.0));
+        self.refill();
+        self.soonest.len() + self.rest.len() < before
+    }
+
+    fn belongs_in_rest(&self, time: Time) -> bool {
+        self.rest.peek().is_some_and(|first| first.0.time <= time)
+    }
+
+    #[cold]
+    fn add_to_rest(&mut self, time: Time, slot: SlotId) {
+        let entry = self.entry(time, slot);
+        self.rest.push(Reverse(entry));
+    }
+
+    fn refill(&mut self) {
+        if self.soonest.is_empty() {
+            self.soonest.extend(self.rest.pop().map(|it| it.0));
         }
-        is_first || self.rest.len() < before
+    }
+
+    /// Puts a new entry in its place among the soonest, and drops the last of those.
+    #[inline(always)]
+    fn sort_in(&mut self, entry: Entry) {
+        let mut places = self.soonest.iter_mut().rev();
+        let Some(mut free) = places.next() else {
+            return;
+        };
+        for other in places.take_while(|other| other.time <= entry.time) {
+            *free = *other;
+            free = other;
+        }
+        *free = entry;
     }
 
     #[inline(always)]
     fn entry(&mut self, time: Time, slot: SlotId) -> Entry {
         self.ticket = self.ticket.wrapping_add(1);
-        Entry(u128::from(time) << 64 | u128::from(self.ticket) << 32 | slot.index() as u128)
+        let ticket = self.ticket;
+        Entry { time, ticket, slot }
     }
 }
 
-impl Entry {
-    fn parts(self) -> (Time, SlotId) {
-        let slot = SlotId::from_index(self.0 as u32 as usize);
-        ((self.0 >> 64) as Time, slot)
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simulate::random::Random;
+    use crate::table::Id;
+
+    #[test]
+    fn entries_leave_by_their_time_and_then_in_their_order_of_arrival() {
+        let mut random = Random::new(0);
+        for size in [1, SOONEST_MAX, 5 * SOONEST_MAX] {
+            let (mut queue, mut sorted) = (EventQueue::default(), Vec::new());
+            for slot in (0..2_000).map(SlotId::from_index) {
+                let time = random.below(50);
+                if sorted.len() < size {
+                    queue.add(time, slot);
+                } else {
+                    queue.replace_next(time, slot);
+                    sorted.remove(0);
+                }
+                sorted.push((time, slot));
+                sorted.sort_unstable();
+                if random.below(4) == 0 {
+                    let (_, removed) = sorted.remove(random.below(sorted.len() as u64) as usize);
+                    queue.remove(removed);
+                }
+                assert_eq!(queue.next().as_ref(), sorted.first());
+            }
+            assert!(queue.take_all().eq(sorted));
+        }
     }
 }

@@ -112,7 +112,7 @@ fn run_all(
         loop {
             let first = next_run.fetch_add(batch, Ordering::Relaxed);
             if first >= options.runs {
-                return tally;
+                break;
             }
             let end = options.runs.min(first + batch);
             let earlier_steps = tally.steps;
@@ -121,11 +121,13 @@ fn run_all(
             }
             // A thread ends every batch that it has taken, so the seeds have no gap.
             if !keep_going(end - first) {
-                return tally;
+                break;
             }
             let steps_each = (tally.steps - earlier_steps) / batch + 1;
             batch = (BATCH_STEPS / steps_each).clamp(1, 2 * batch);
         }
+        tally.counts = runner.into_counts();
+        tally
     });
     let tally = tallies.into_iter().fold(Tally::new(), Tally::merge);
     let runs = options.runs.min(next_run.into_inner());
@@ -227,7 +229,6 @@ impl Tally {
         );
         self.has_unfinished_run |= outcome.is_unfinished;
         self.steps += outcome.steps;
-        self.counts.add(outcome.counts);
         for (sample, value) in self.metrics.iter_mut().zip(outcome.metrics) {
             sample.add(value);
         }

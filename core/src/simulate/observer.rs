@@ -4,14 +4,16 @@ use super::counts::Counts;
 use super::event_queue::Time;
 use super::meter::Meter;
 use super::shares::Shares;
-use crate::engine::{AgentId, Event, Observer, PropertyId, Setup, Timer};
+use crate::engine::{AgentId, Event, Observer, PropertyId, Setup, Timer, Touched};
 use crate::livelock::Detector;
+use crate::table::Id;
 
 #[derive(Clone)]
 pub struct RunObserver<'a> {
     setup: &'a Setup,
     pub now: Time,
     pub meter: Meter,
+    /// These go on from one run to the next.
     pub counts: Counts,
     pub shares: Shares,
     /// The agents that the last step has restarted.
@@ -25,6 +27,8 @@ pub struct RunObserver<'a> {
     pub notified: Vec<AgentId>,
     /// Something happened that a waiter may be waiting for.
     pub may_unblock: bool,
+    /// The agents who may have been assigned a task since the waiters were last woken.
+    pub assignees: Touched,
     /// The last step ended an operation.
     pub halted: bool,
 }
@@ -43,18 +47,19 @@ impl<'a> RunObserver<'a> {
             seen: Vec::new(),
             notified: Vec::new(),
             may_unblock: false,
+            assignees: Touched::NONE,
             halted: false,
         }
     }
 
     pub fn clear(&mut self) {
         self.meter.clear(self.setup);
-        self.counts = Counts::default();
         self.shares.clear();
         self.started.clear();
         self.livelock.clear();
         self.seen.clear();
         self.notified.clear();
+        self.assignees = Touched::NONE;
         (self.now, self.may_unblock, self.halted) = (0, false, false);
     }
 
@@ -72,6 +77,9 @@ impl Observer for RunObserver<'_> {
         self.meter.observe(self.setup, self.now, event);
         self.counts.observe(self.setup, event);
         self.livelock.observe(self.setup, event);
+        if let Some(agent) = assignee(event) {
+            self.assignees.add(agent.index());
+        }
         match event {
             Event::Violated(violation) => self.see(violation.property()),
             Event::Witnessed(id) => self.see(PropertyId::Own(id)),
@@ -84,5 +92,16 @@ impl Observer for RunObserver<'_> {
             Event::Assigned => self.may_unblock |= self.setup.has_messages,
             _ => self.may_unblock = true,
         }
+    }
+}
+
+/// The agent who may have one more assignment after the event.
+#[inline(always)]
+fn assignee(event: Event) -> Option<AgentId> {
+    match event {
+        Event::Wrote { after, .. } => after.owner,
+        Event::Sent(_, assignee) => assignee,
+        Event::StillAssigned(agent) => Some(agent),
+        _ => None,
     }
 }

@@ -46,7 +46,7 @@ impl Races {
         is_due && self.hold.is_none() && self.try_to_hold(setup, world, slot, random)
     }
 
-    #[inline(never)]
+    #[cold]
     fn try_to_hold(
         &mut self,
         setup: &Setup,

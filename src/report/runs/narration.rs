@@ -256,6 +256,7 @@ impl Narrator<'_> {
             Event::Sent(audience, assignee) => self.message(audience, assignee, &task),
             Event::FellAsleep => "finds none, and waits for a message".to_owned(),
             Event::Assigned
+            | Event::StillAssigned(_)
             | Event::Writing(..)
             | Event::Strayed { .. }
             | Event::Notified(_)

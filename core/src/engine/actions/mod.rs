@@ -165,13 +165,7 @@ impl Job {
 #[inline(always)]
 pub fn each_due_actor(setup: &Setup, world: &World, mut visit: impl FnMut(Actor)) {
     let view = View { setup, world };
-    if setup.actions.has_stages
-        || setup
-            .actions
-            .steps
-            .iter()
-            .any(|&it| guards::has_candidates(view, it))
-    {
+    if may_have_due_jobs(view) {
         for job in due_jobs(view) {
             visit(Actor::Job(job));
         }
@@ -183,6 +177,28 @@ pub fn each_due_actor(setup: &Setup, world: &World, mut visit: impl FnMut(Actor)
             }
         }
     }
+}
+
+/// Whether the due actors are the outcomes of these tasks, and no others. It may miss that they are.
+#[inline(always)]
+pub fn are_all_due_actors(
+    setup: &Setup,
+    world: &World,
+    mut tasks: impl ExactSizeIterator<Item = Option<TaskId>>,
+) -> bool {
+    let view = View { setup, world };
+    let awaiting = (setup.actions.awaiting_outcome).map(|it| &world.index.passing[it]);
+    let is_due =
+        |task| awaiting.is_some_and(|it| it.contains(task)) && outcomes::has_open(view, task);
+    !may_have_due_jobs(view)
+        && awaiting.map_or(0, |it| it.len() as usize) == tasks.len()
+        && tasks.all(|task| task.is_some_and(is_due))
+}
+
+#[inline(always)]
+fn may_have_due_jobs(view: View) -> bool {
+    let actions = &view.setup.actions;
+    actions.has_stages || (actions.steps.iter()).any(|&it| guards::has_candidates(view, it))
 }
 
 fn due_jobs(view: View) -> Vec<Job> {

@@ -10,7 +10,7 @@ pub fn admits(view: View, agent: AgentId, task: TaskId) -> bool {
     view.setup.teamwork.extras(task).affinities.is_empty() || has_no_other_keeper(view, agent, task)
 }
 
-#[inline(never)]
+#[cold]
 fn has_no_other_keeper(view: View, agent: AgentId, task: TaskId) -> bool {
     let affinities = view.setup.teamwork.extras(task).affinities.iter();
     let mut keepers = affinities.filter(|(role, _)| *role == view.setup.team.agents[agent].role);

@@ -27,10 +27,13 @@ pub fn assignees<'a>(
     let has_gone_out =
         !slot.holds && world.tasks[task].message.to.is_some() && !setup.program.assign_writes();
     let assigner = &setup.team.agents[setup.team.slots[id].agent];
-    let others = assigner.slots().filter(move |&other| other != id);
     // The set may hold too many agents, which only sends those to the full test.
     let mut on_the_way = Touched::NONE;
-    for agent in others.filter_map(|other| world.slots[other].assignee) {
+    for agent in assigner
+        .rows_in(&world.slots)
+        .iter()
+        .filter_map(|it| it.assignee)
+    {
         on_the_way.add(agent.index());
     }
     // Usually the index's word that an agent has room is enough.

@@ -29,20 +29,18 @@ use crate::engine::{Turn, View, timers};
 
 #[inline]
 pub fn picks(view: View, id: SlotId) -> Pick {
-    if view.world.health[view.setup.team.slots[id].agent] != Health::Up {
-        return 0;
-    }
     match view.world.slots[id].activity {
         // Most steps are these, and a call would cost more than the answer.
-        Activity::Working | Activity::Operating(..) if !view.setup.has_locks => 1,
-        _ => picks_when_up(view, id),
+        Activity::Working | Activity::Operating(..) if !view.setup.may_suspend_slots => 1,
+        _ => count_picks(view, id),
     }
 }
 
 #[inline(never)]
-fn picks_when_up(view: View, id: SlotId) -> Pick {
+fn count_picks(view: View, id: SlotId) -> Pick {
     let slot = &view.world.slots[id];
     match slot.activity {
+        _ if view.world.health[view.setup.team.slots[id].agent] != Health::Up => 0,
         Activity::Looking => ways_to_look(view, id),
         Activity::Unlocking(..) | Activity::Attaching | Activity::Asking => 1,
         Activity::Choosing => choices::count(view, id, slot).max(1),
@@ -225,10 +223,18 @@ pub fn abandon(turn: &mut Turn<impl Observer>, id: SlotId) {
 }
 
 pub fn let_go(turn: &mut Turn<impl Observer>, id: SlotId) {
-    operation::keep_registers(turn, id, Registers::NONE);
     let slot = std::mem::take(&mut turn.world.slots[id]);
+    if slot.registers.has(Registers::COPIED_ALL) {
+        operation::drop_copy(turn, id);
+    }
     turn.world.unlink(id, slot.task);
     if turn.setup.has_messages {
         messages::clear_message(turn, turn.setup.team.slots[id].agent, slot.task);
+    }
+    if turn.setup.teamwork.assigns {
+        let agent = turn.setup.team.slots[id].agent;
+        if assignment::is_assignment(turn.view(), agent, slot.task) {
+            turn.emit(Event::StillAssigned(agent));
+        }
     }
 }

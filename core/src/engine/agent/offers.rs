@@ -62,6 +62,7 @@ impl<'a> Offers<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn task(&self, pick: Pick) -> Option<TaskId> {
         match self.source {
             Source::Assignments => self.assigned().nth(pick as usize),
@@ -91,6 +92,7 @@ impl<'a> Offers<'a> {
         }
     }
 
+    #[inline(always)]
     fn task_in_queues(&self, mut pick: Pick) -> Option<TaskId> {
         for queue in self.queues() {
             let count = self.count_in(queue);
@@ -237,10 +239,7 @@ pub fn plan_on_offer(view: View, task: TaskId) -> Option<PlanId> {
 
 #[inline(always)]
 pub fn has_room(view: View, state: StateId) -> bool {
-    let limit = view
-        .setup
-        .rules
-        .occupancy_max(&view.machine().states[state]);
+    let limit = view.setup.states[state].occupancy_max;
     limit.is_none_or(|limit| view.occupancy(state) < limit)
 }
 

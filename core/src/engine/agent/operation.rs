@@ -7,7 +7,7 @@ use crate::engine::store::rules::{Refusal, Rules, Store, Verb};
 use crate::engine::store::write::write_back;
 use crate::engine::store::{self, locks};
 use crate::engine::{
-    Abort, Activity, Cell, Event, EvidenceSet, Holder, Observer, Operation, Record, SlotId,
+    Abort, Activity, Cell, Event, EvidenceSet, Holder, Observer, Operation, Record, Slot, SlotId,
 };
 use crate::engine::{Turn, View};
 use crate::model::{Kind, Scope};
@@ -20,10 +20,11 @@ pub fn run_stage(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operatio
             return refuse(turn, id, operation, number, abort);
         }
     }
-    keep_registers(turn, id, stage.registers_kept);
+    let slot = keep_registers(turn, id, stage.registers_kept);
     if usize::from(number) + 1 < stages.len() {
-        turn.world.slots[id].activity = Activity::Operating(operation, number + 1);
+        slot.activity = Activity::Operating(operation, number + 1);
     } else {
+        forget_request(slot);
         end(turn, id, operation);
     }
 }
@@ -116,7 +117,7 @@ fn read(
     Ok(())
 }
 
-#[inline(never)]
+#[cold]
 fn copy_store(turn: &mut Turn<impl Observer>, id: SlotId) {
     let range = turn.world.copy_range(id);
     let copy = turn.world.copies.range_mut(range);
@@ -139,7 +140,7 @@ fn check(turn: &mut Turn<impl Observer>, id: SlotId) -> Result<(), Abort> {
     })
 }
 
-#[inline(never)]
+#[cold]
 fn write_all(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operation) {
     let (copies, task) = (stale_records(turn.view(), id), turn.world.slots[id].task);
     write_back(turn, copies, task, |turn| {
@@ -191,17 +192,24 @@ fn set_half_written(
     }
 }
 
+/// Drops the slot's other registers, and gives the slot.
 #[inline]
-pub fn keep_registers(turn: &mut Turn<impl Observer>, id: SlotId, kept: Registers) {
+fn keep_registers<'a>(
+    turn: &'a mut Turn<impl Observer>,
+    id: SlotId,
+    kept: Registers,
+) -> &'a mut Slot {
     let registers = turn.world.slots[id].registers;
     if registers.without(kept).has(Registers::COPIED_ALL) {
         drop_copy(turn, id);
     }
-    turn.world.slots[id].registers = registers.only(kept);
+    let slot = &mut turn.world.slots[id];
+    slot.registers = registers.only(kept);
+    slot
 }
 
-#[inline(never)]
-fn drop_copy(turn: &mut Turn<impl Observer>, id: SlotId) {
+#[cold]
+pub fn drop_copy(turn: &mut Turn<impl Observer>, id: SlotId) {
     let copy = turn.world.copy_range(id);
     turn.world.copies.range_mut(copy).fill(Record::default());
 }
@@ -209,7 +217,6 @@ fn drop_copy(turn: &mut Turn<impl Observer>, id: SlotId) {
 #[inline]
 fn end(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operation) {
     turn.emit(Event::Ended(operation));
-    forget_request(turn, id);
     let slot = &turn.world.slots[id];
     let works = || choices::works_in(turn.view(), id, slot.state);
     let is_waiting = || turn.setup.machine().states[slot.state].kind == Kind::Waiting;
@@ -226,9 +233,7 @@ fn end(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operation) {
     }
 }
 
-#[inline(always)]
-fn forget_request(turn: &mut Turn<impl Observer>, id: SlotId) {
-    let slot = &mut turn.world.slots[id];
+fn forget_request(slot: &mut Slot) {
     (slot.target, slot.assignee, slot.rules_pick, slot.displaced) =
         (StateId::default(), None, 0, None);
 }
@@ -242,7 +247,7 @@ fn refuse(
     abort: Abort,
 ) {
     turn.emit(Event::Refused(abort));
-    forget_request(turn, id);
+    forget_request(&mut turn.world.slots[id]);
     keep_registers(
         turn,
         id,

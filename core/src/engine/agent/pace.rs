@@ -19,10 +19,11 @@ pub fn pace(setup: &Setup, world: &World, slot: SlotId) -> Pace {
     match slot.activity {
         Activity::Choosing => Pace::Instant,
         Activity::Working => Pace::Work(setup.work(slot.task, slot.state)),
-        Activity::Operating(operation, stage) => setup.program.stages(operation)
-            [usize::from(stage)]
-        .wait
-        .map_or(Pace::Store, Pace::Pause),
+        Activity::Operating(operation, stage) if setup.program.has_waits => {
+            setup.program.stages(operation)[usize::from(stage)]
+                .wait
+                .map_or(Pace::Store, Pace::Pause)
+        }
         _ => Pace::Store,
     }
 }

@@ -28,7 +28,7 @@ impl UsualChoices {
             return None;
         }
         if !view.setup.states[slot.state].follows_plan {
-            return has_every_outcome(view, id, slot).then_some(Self::Outcomes);
+            return (slot.holds && has_every_outcome(view, id, slot)).then_some(Self::Outcomes);
         }
         let [planned] = choices::plan(view, id, slot).moves.as_slice() else {
             return None;
@@ -66,13 +66,12 @@ impl UsualChoices {
     }
 }
 
-/// Whether the slot has worked in a state with outcomes, and can itself meet the gates of them all.
+/// Whether the holder has worked in a state with outcomes, and can itself meet the gates of them all.
 #[inline(never)]
 fn has_every_outcome(view: View, id: SlotId, slot: &Slot) -> bool {
     let (setup, role) = (view.setup, view.setup.team.slots[id].role);
     let needed = setup.states[slot.state].evidence_for_outcomes;
     let givable = (setup.teamwork.givable).without_prerequisites(role, slot.state);
-    slot.holds
-        && setup.works_in(role, slot.state)
+    setup.works_in(role, slot.state)
         && (needed.zip(givable)).is_some_and(|(needed, givable)| givable.includes(needed))
 }

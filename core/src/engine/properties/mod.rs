@@ -19,7 +19,12 @@ pub fn check(turn: &mut Turn<impl Observer>, event: Event) {
             after,
             cause,
         } => check_write(turn, task, before, after, cause),
-        Event::Writing(task, after) => check_conditions(turn, task, after),
+        Event::Writing(task, after) => {
+            let before = turn.world.tasks[task].record;
+            if turn.setup.gates.may_bar(before.state, after.state) {
+                check_conditions(turn, task, before, after);
+            }
+        }
         Event::Took { task, agent } => check_claim(turn, task, agent),
         Event::Started {
             agent,
@@ -104,11 +109,8 @@ fn check_evidence(turn: &mut Turn<impl Observer>, task: TaskId, before: Record, 
 }
 
 #[inline(never)]
-fn check_conditions(turn: &mut Turn<impl Observer>, task: TaskId, after: Record) {
-    let (setup, before) = (turn.setup, turn.world.tasks[task].record);
-    if !setup.gates.may_bar(before.state, after.state) {
-        return;
-    }
+fn check_conditions(turn: &mut Turn<impl Observer>, task: TaskId, before: Record, after: Record) {
+    let setup = turn.setup;
     let attempt = Attempt {
         labels: setup.labels(task),
         from: before.state,

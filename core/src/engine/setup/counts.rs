@@ -58,6 +58,12 @@ impl Counts {
         self.by_state[state].get_or_init(|| self.tests.map(|test| test.truth_in(state)))
     }
 
+    /// False if a task in this state is in no test's set.
+    #[inline(always)]
+    pub fn may_count(&self, state: StateId) -> bool {
+        !self.tests.is_empty() && self.decided_by(state).iter().any(|&it| it != Some(false))
+    }
+
     fn index(&mut self, test: &mut Test, is_of_task: &dyn Fn(VariableId) -> bool) {
         test.for_each_atom(&mut |atom| match atom {
             Atom::Count(count) => {

@@ -40,7 +40,7 @@ use crate::engine::world::evidence::EVIDENCE_MAX;
 use crate::model::{
     Duration, DurationRange, Fault, Frequency, Keyword, Property, Routing, Scope, VariableHolder,
 };
-use crate::table::{Id, Table};
+use crate::table::Table;
 
 #[derive(Debug)]
 pub struct Setup {
@@ -66,11 +66,13 @@ pub struct Setup {
     pub(super) copies_store: bool,
     pub has_messages: bool,
     pub(super) has_locks: bool,
+    /// Whether a lock, a stall or a crash can stop a slot in its work or in an operation.
+    pub(super) may_suspend_slots: bool,
     pub(super) filters: Filters,
     /// Whether every agent can do every task, and no task is kept for a particular one.
     pub(super) agents_are_unrestricted: bool,
-    /// For each state and then each role, whether that role does the work on a task that it holds.
-    works_in: Vec<bool>,
+    /// Whether each role does the work on a task that it holds in each state.
+    works_in: Table<RoleId, Table<StateId, bool>>,
     /// The sets of tasks that a property treats differently from the rest.
     distinctions: Vec<BTreeSet<TaskId>>,
 }
@@ -128,6 +130,9 @@ impl Setup {
             filters: Filters::new(machine, &gates, &routes, offers_vary),
             has_messages: program.sends_messages() || !scenario.protocol.wake.by_polling,
             has_locks,
+            may_suspend_slots: has_locks
+                || (scenario.faults.iter())
+                    .any(|it| matches!(it.fault, Fault::Crash | Fault::Stall)),
             edges: Edges::new(&scenario.graph),
             states,
             distinctions: distinctions(&scenario),
@@ -199,7 +204,7 @@ impl Setup {
     /// Whether an agent of the role does the work on a task that it holds in this state.
     #[inline(always)]
     pub(super) fn works_in(&self, role: RoleId, state: StateId) -> bool {
-        self.works_in[state.index() * self.teamwork.duties.len() + role.index()]
+        self.works_in[role][state]
     }
 
     /// Whether some property has to be judged anew after each change to a record.
@@ -295,12 +300,12 @@ impl Setup {
     }
 }
 
-fn works_in(machine: &Machine, teamwork: &Teamwork) -> Vec<bool> {
-    let duties = teamwork.duties.entries();
-    let of_state = machine.states.iter().flat_map(|state| {
-        (duties.clone()).map(|(role, duties)| duties.works && state.may_be_held_by(role))
-    });
-    of_state.collect()
+fn works_in(machine: &Machine, teamwork: &Teamwork) -> Table<RoleId, Table<StateId, bool>> {
+    let of_role = |role| {
+        let works = teamwork.duties[role].works;
+        machine.states.map(|it| works && it.may_be_held_by(role))
+    };
+    teamwork.duties.ids().map(of_role).collect()
 }
 
 fn distinctions(scenario: &Scenario) -> Vec<BTreeSet<TaskId>> {

@@ -25,6 +25,8 @@ pub struct Program {
     operations: [Vec<Stage>; Operation::ALL.len()],
     /// What a holder remembers from one operation to the next.
     pub registers_of_holder: Registers,
+    /// Whether some stage is a `wait`.
+    pub has_waits: bool,
     /// For each scope of lock, the lengths of its `stale after` clauses, shortest first.
     patience: [Vec<Duration>; 2],
 }
@@ -131,8 +133,11 @@ impl Program {
                 },
             ],
             registers_of_holder: Registers::NONE,
+            has_waits: false,
             patience: Default::default(),
         };
+        let has_waits = program.all_stages().any(|stage| stage.wait.is_some());
+        program.has_waits = has_waits;
         program.patience = [Scope::Task, Scope::All].map(|scope| {
             let locks = program
                 .all_stages()

@@ -12,6 +12,8 @@ use crate::table::Table;
 pub struct StateSetup {
     pub holds_back: bool,
     pub finished: bool,
+    /// How many tasks the rules let into it.
+    pub occupancy_max: Option<u32>,
     /// A planned request from here is one choice as it stands: no outcome replaces it, no gate or
     /// affinity holds it back, and the rules can settle it in only one way.
     pub follows_plan: bool,
@@ -43,6 +45,7 @@ pub fn set_up_states(
         StateSetup {
             holds_back: rules.holds_back(machine, id),
             finished: state.kind.is_finished(),
+            occupancy_max: rules.occupancy_max(state),
             follows_plan,
             evidence_for_outcomes: needs.filter(|_| is_plain && state.has_outcomes()),
             has_sure_outcome: state.outcomes().any(is_sure),

@@ -118,6 +118,11 @@ impl Group {
 }
 
 impl Agent {
+    /// The rows of its slots, which lie together.
+    pub fn rows_in<'a, T>(&self, table: &'a Table<SlotId, T>) -> &'a [T] {
+        &table.rows()[self.slots.clone()]
+    }
+
     pub fn slots(&self) -> impl Iterator<Item = SlotId> + use<> {
         self.slots.clone().map(SlotId::from_index)
     }

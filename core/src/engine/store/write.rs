@@ -14,7 +14,7 @@ pub fn write(turn: &mut Turn<impl Observer>, task: TaskId, after: Record, cause:
         turn.emit(Event::Writing(task, after));
     }
     let before = replace(turn, task, after);
-    announce(turn, task, before, cause);
+    announce(turn, task, (before, after), cause);
     if turn.setup.states[after.state].may_run_actions && !before.is_absent && !after.is_absent {
         let setup = turn.setup;
         let transition = Transition {
@@ -68,8 +68,9 @@ pub fn write_back<O: Observer>(
     let replaced: Vec<_> = replaced.collect();
     change(turn);
     for (task, before) in replaced {
-        if turn.world.tasks[task].record != before {
-            announce(turn, task, before, Cause::StaleCopy { by });
+        let after = turn.world.tasks[task].record;
+        if after != before {
+            announce(turn, task, (before, after), Cause::StaleCopy { by });
         }
     }
 }
@@ -84,8 +85,12 @@ fn replace(turn: &mut Turn<impl Observer>, task: TaskId, record: Record) -> Reco
 }
 
 #[inline(always)]
-fn announce(turn: &mut Turn<impl Observer>, task: TaskId, before: Record, cause: Cause) {
-    let after = turn.world.tasks[task].record;
+fn announce(
+    turn: &mut Turn<impl Observer>,
+    task: TaskId,
+    (before, after): (Record, Record),
+    cause: Cause,
+) {
     turn.emit(Event::Wrote {
         task,
         before,

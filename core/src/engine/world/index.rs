@@ -183,7 +183,10 @@ impl World {
             self.count_open(setup, task, sign(setup.is_open(after)));
         }
         self.update_due(setup, task, before.owner, after.owner);
-        self.reclassify(setup, task);
+        if setup.counts.may_count(before.state) || setup.counts.may_count(after.state) {
+            self.update_passing(setup, task);
+        }
+        self.update_offers(setup, task);
     }
 
     #[inline(always)]
@@ -235,7 +238,8 @@ impl World {
 
     #[inline(always)]
     pub(in crate::engine) fn set_half_written(&mut self, task: TaskId, half_written: bool) {
-        if std::mem::replace(&mut self.tasks[task].half_written, half_written) != half_written {
+        if self.tasks[task].half_written != half_written {
+            self.tasks[task].half_written = half_written;
             shift(&mut self.index.half_written, sign(half_written));
         }
     }
@@ -315,7 +319,7 @@ impl World {
     }
 
     /// Counts a parent that is now held back, or no longer is, for or against its descendants.
-    #[inline(never)]
+    #[cold]
     fn pass_down(&mut self, setup: &Setup, parent: TaskId, count: Count, change: i32) {
         if !setup.rules.children_inherit_blockers() {
             return;
@@ -345,7 +349,7 @@ impl World {
         }
     }
 
-    /// Puts a task in the right sets, after a change to its record, its blockers or its children.
+    /// Puts a task in the right sets, after a change to its blockers or its children.
     #[inline]
     fn reclassify(&mut self, setup: &Setup, task: TaskId) {
         if !setup.counts.tests.is_empty() {
@@ -368,7 +372,6 @@ impl World {
         }
     }
 
-    #[inline(always)]
     fn update_offers(&mut self, setup: &Setup, task: TaskId) {
         let plan = offers::plan_on_offer(View { setup, world: self }, task);
         let previous = std::mem::replace(&mut self.index.tasks[task].offered, plan);

@@ -17,14 +17,14 @@ impl Runner<'_> {
             Pace::Work(range) => return self.end_of_work(slot, range),
         };
         self.observer.meter.coordinate(length);
+        let due = self.observer.now.saturating_add(length);
         // An agent that is refused again sleeps before its next try, but not with a lock.
-        let unlocks = matches!(self.world.slots[slot].activity, Activity::Unlocking(..));
-        let rest = if !unlocks && self.observer.livelock.take_repeat(slot) {
-            self.random.millis(timing.poll)
-        } else {
-            0
-        };
-        self.observer.now.saturating_add(length + rest)
+        let unlocks = || matches!(self.world.slots[slot].activity, Activity::Unlocking(..));
+        if self.observer.livelock.is_repeat(slot) && !unlocks() {
+            self.observer.livelock.forget_repeat(slot);
+            return due.saturating_add(self.random.millis(timing.poll));
+        }
+        due
     }
 
     fn end_of_work(&mut self, slot: SlotId, range: DurationRange) -> Time {

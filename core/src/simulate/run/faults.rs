@@ -6,6 +6,7 @@ use crate::simulate::event_queue::Time;
 
 impl Runner<'_> {
     /// Lets a fault strike instead of the step of the slot at the head of the queue, if one can.
+    #[cold]
     pub(super) fn strike(&mut self, slot: SlotId, can_step: bool) -> bool {
         let (setup, step) = (self.setup, self.own_steps);
         let Some(fault) = self.faults.take(setup, &self.world, slot, step, can_step) else {

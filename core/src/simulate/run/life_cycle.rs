@@ -8,6 +8,13 @@ use crate::simulate::event_queue::Time;
 impl Runner<'_> {
     #[inline(never)]
     pub(super) fn update_agenda(&mut self) {
+        if !self.agenda.is_unchanged(self.setup, &self.world) {
+            self.replan();
+        }
+    }
+
+    #[inline(never)]
+    fn replan(&mut self) {
         let clock = (&self.timers, self.observer.now);
         self.agenda
             .update(self.setup, &self.world, clock, &mut self.random);
@@ -59,7 +66,7 @@ impl Runner<'_> {
     }
 
     /// Lets the slot stray in place of its own step, if chance will have it, and tells whether it did.
-    #[inline(never)]
+    #[cold]
     pub(super) fn stray_by_chance(&mut self, slot: SlotId) -> bool {
         let (actor, state) = (Actor::Stray(slot), self.world.slots[slot]);
         let has_choice = state.activity == Activity::Looking

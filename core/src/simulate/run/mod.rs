@@ -21,7 +21,8 @@ use super::random::Random;
 use super::timers::{Deadline, Timers};
 use crate::compile::TaskId;
 use crate::engine::{
-    self, Activity, Actor, NamedStep, Offers, Pick, PropertyId, Setup, SlotId, Timer, World, guards,
+    self, Activity, Actor, NamedStep, Offers, Pick, PropertyId, Setup, SlotId, Timer, Touched,
+    World, guards,
 };
 use crate::livelock::{Diagnosis, steps_max};
 use crate::model::{Fault, PickPolicy};
@@ -36,7 +37,6 @@ pub struct Outcome<'a> {
     pub is_unfinished: bool,
     pub steps: u64,
     pub metrics: Readings,
-    pub counts: &'a Counts,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -137,6 +137,11 @@ impl<'a> Runner<'a> {
         self.record.unwrap_or_default()
     }
 
+    /// Those of all its runs together.
+    pub fn into_counts(self) -> Counts {
+        self.observer.counts
+    }
+
     pub fn run(&mut self, seed: u64) -> Outcome<'_> {
         self.reset(seed);
         let (setup, end) = (self.setup, self.go_on());
@@ -151,7 +156,6 @@ impl<'a> Runner<'a> {
         Outcome {
             seen: &self.observer.seen,
             cut_short: end == End::Limit,
-            counts: &self.observer.counts,
             is_unfinished: self.world.unfinished_tasks() > 0,
             steps: self.steps,
             metrics: self.observer.meter.read(self.setup, &self.world),
@@ -271,7 +275,7 @@ impl<'a> Runner<'a> {
             self.wake();
         }
         let actions = &self.setup.actions;
-        if actions.has_actors() && (may_unblock || actions.depend_on_more_than_tests) {
+        if (may_unblock || actions.depend_on_more_than_tests) && actions.has_actors() {
             self.update_agenda();
         }
         debug_assert!(self.is_agenda_up_to_date());
@@ -343,7 +347,7 @@ impl<'a> Runner<'a> {
 
     #[inline(always)]
     fn take_own_step(&mut self, slot: SlotId, picks: Pick) {
-        let (task, activity) = (self.world.slots[slot].task, self.world.slots[slot].activity);
+        let raced = self.races.is_holding().then(|| self.task_in_race(slot));
         self.own_steps += 1;
         if !(self.setup.agents_stray && self.stray_by_chance(slot)) {
             let pick = self.pick(slot, picks);
@@ -352,15 +356,18 @@ impl<'a> Runner<'a> {
         let time = self.time_of_next_step(slot);
         self.queue.replace_next(time, slot);
         let halted = std::mem::take(&mut self.observer.halted);
-        if self.races.is_holding() {
-            // A look that fails has run into the held agent's half-written record.
-            let task = self
-                .races
-                .contested_task()
-                .filter(|_| activity == Activity::Looking)
-                .unwrap_or(task);
-            self.end_race_if_over(halted.then_some(task));
+        if raced.is_some() {
+            self.end_race_if_over(raced.filter(|_| halted));
         }
+    }
+
+    /// The task that the slot's next step is for. A look that fails has run into the held agent's
+    /// half-written record.
+    #[cold]
+    fn task_in_race(&self, slot: SlotId) -> TaskId {
+        let slot = &self.world.slots[slot];
+        let contested = self.races.contested_task();
+        slot.task().or(contested).unwrap_or(slot.task)
     }
 
     #[inline(always)]
@@ -382,16 +389,27 @@ impl<'a> Runner<'a> {
 
     #[inline(always)]
     fn step(&mut self, actor: Actor, pick: Pick) {
-        if let Some(record) = &mut self.record {
-            let step = NamedStep::new(self.setup, &self.world, actor, pick);
-            record.push((self.observer.now, step));
+        if self.record.is_some() {
+            self.record_step(actor, pick);
         }
         self.steps += 1;
+        if !matches!(actor, Actor::Slot(_)) {
+            // It may end an action that has kept an agent from its assignments.
+            self.observer.assignees = Touched::ALL;
+        }
         (self.observer.livelock).begin_step(self.setup, &self.world, actor);
         engine::step(self.setup, &mut self.world, actor, pick, &mut self.observer);
         if self.has_timers {
             self.start_timers(actor.slot());
         }
+    }
+
+    #[cold]
+    fn record_step(&mut self, actor: Actor, pick: Pick) {
+        let step = NamedStep::new(self.setup, &self.world, actor, pick);
+        self.record
+            .get_or_insert_default()
+            .push((self.observer.now, step));
     }
 
     #[inline(never)]
@@ -420,12 +438,14 @@ impl<'a> Runner<'a> {
         }
     }
 
+    #[cold]
     fn end_race_if_over(&mut self, halted: Option<TaskId>) {
         if self.races.is_over(self.setup, &self.world, halted) {
             self.end_race();
         }
     }
 
+    #[cold]
     fn end_race(&mut self) {
         self.timers.restart(self.observer.now);
         if let Some(slot) = self.races.release() {
@@ -450,6 +470,7 @@ impl<'a> Runner<'a> {
             now,
             meter,
             notified,
+            assignees,
             ..
         } = &mut self.observer;
         let (setup, world, now) = (self.setup, &self.world, *now);
@@ -462,7 +483,7 @@ impl<'a> Runner<'a> {
             random: &mut self.random,
             meter,
         };
-        self.blocked.wake(&mut waker);
+        self.blocked.wake(std::mem::take(assignees), &mut waker);
         while let Some(agent) = notified.pop() {
             BlockedSlots::notify(agent, &mut waker);
         }

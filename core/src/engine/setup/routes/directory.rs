@@ -11,6 +11,9 @@ use crate::table::{Id, Table};
 /// More answers than this are not worked out in advance.
 const ANSWERS_MAX: usize = 1 << 12;
 
+/// A situation without its facts: the task's class and state, and the role that holds it.
+pub type Place = (ClassId, StateId, Option<RoleId>);
+
 #[derive(Debug)]
 pub struct Directory {
     states: usize,
@@ -18,35 +21,30 @@ pub struct Directory {
     holders: usize,
     /// The evidence and the variables that gates and actions depend on. No other changes a route.
     tracked: Facts,
-    /// The plans for each class, state and holder, in the order of their facts.
+    /// The plans for each place, in the order of their facts.
     places: Vec<Range<u32>>,
     /// The plan for each place, variables and evidence. It is empty if there would be too many.
     answers: Vec<PlanId>,
-    /// How many bits the tracked evidence and the tracked variables span.
-    widths: (u32, u32),
+    /// How far apart two answers lie that differ by one in the class, the state, the holder or the
+    /// variables. They are short integers, so that no sum of them needs a check for overflow.
+    strides: [u16; 4],
 }
 
 impl Directory {
     pub fn new(classes: usize, states: usize, roles: usize, tracked: Facts) -> Self {
-        let width = |bits: u64| u64::BITS - bits.leading_zeros();
         Self {
             states,
             holders: roles + 1,
             tracked,
             places: vec![0..0; classes * states * (roles + 1)],
             answers: Vec::new(),
-            widths: (width(tracked.0.0), width(tracked.1.0)),
+            strides: [0; 4],
         }
     }
 
-    #[inline(always)]
-    pub fn place(&self, class: ClassId, state: StateId, holder: Option<RoleId>) -> usize {
-        let holder = holder.map_or(0, |role| role.index() + 1);
-        (class.index() * self.states + state.index()) * self.holders + holder
-    }
-
     /// The plans of one place must be added in a row, in the order of their facts.
-    pub fn add(&mut self, place: usize, plan: PlanId) {
+    pub fn add(&mut self, place: Place, plan: PlanId) {
+        let place = self.number_of(place);
         let (plans, at) = (&mut self.places[place], plan.index() as u32);
         let start = if plans.start == plans.end {
             at
@@ -58,8 +56,9 @@ impl Directory {
 
     /// Works out every answer, once all the plans have been added.
     pub fn tabulate(&mut self, plans: &Table<PlanId, Plan>) {
-        let (evidence_width, values_width) = self.widths;
-        let width = evidence_width + values_width;
+        let span = |bits: u64| u64::BITS - bits.leading_zeros();
+        let evidence_width = span(self.tracked.0.0);
+        let width = evidence_width + span(self.tracked.1.0);
         if self.places.len() > ANSWERS_MAX.checked_shr(width).unwrap_or(0) {
             return;
         }
@@ -70,16 +69,22 @@ impl Directory {
         self.answers = (0..(self.places.len() as u64) << width)
             .map(answer)
             .collect();
+        let [class, state, holder] =
+            [self.states * self.holders, self.holders, 1].map(|it| it << width);
+        self.strides = [class, state, holder, 1 << evidence_width].map(|it| it as u16);
     }
 
     #[inline(always)]
-    pub fn find(&self, plans: &Table<PlanId, Plan>, place: usize, facts: Facts) -> PlanId {
+    pub fn find(&self, plans: &Table<PlanId, Plan>, place: Place, facts: Facts) -> PlanId {
         let (evidence, values) = self.only_tracked(facts);
         if self.answers.is_empty() {
-            return self.search(plans, place, (evidence, values));
+            return self.search(plans, self.number_of(place), (evidence, values));
         }
-        let key = ((place as u64) << self.widths.1 | values.0) << self.widths.0 | evidence.0;
-        self.answers[key as usize]
+        let [class, state, holder] = coordinates(place);
+        let strides = self.strides.map(usize::from);
+        let start = class * strides[0] + state * strides[1] + holder * strides[2];
+        let offset = usize::from(values.0 as u16) * strides[3] + usize::from(evidence.0 as u16);
+        self.answers[start + offset]
     }
 
     pub fn plans_by_state(&self) -> impl Iterator<Item = (StateId, Range<usize>)> {
@@ -87,6 +92,11 @@ impl Directory {
             let state = StateId::from_index(place / self.holders % self.states);
             (state, plans.start as usize..plans.end as usize)
         })
+    }
+
+    fn number_of(&self, place: Place) -> usize {
+        let [class, state, holder] = coordinates(place);
+        (class * self.states + state) * self.holders + holder
     }
 
     #[inline(always)]
@@ -99,7 +109,7 @@ impl Directory {
 
     /// Races can give a task a mix of facts that no route would. It then gets the best plan for a
     /// part of its evidence, with the same variables if there is one.
-    #[inline(never)]
+    #[cold]
     fn search(&self, plans: &Table<PlanId, Plan>, place: usize, facts: Facts) -> PlanId {
         let Range { start, end } = self.places[place];
         let plans = &plans.rows()[start as usize..end as usize];
@@ -119,9 +129,19 @@ impl Directory {
     }
 }
 
+#[inline(always)]
+fn coordinates((class, state, holder): Place) -> [usize; 3] {
+    let holder = holder.map_or(0, |role| role.index() + 1);
+    [class.index(), state.index(), holder]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn in_state(index: usize) -> Place {
+        (ClassId::default(), StateId::from_index(index), None)
+    }
 
     /// The second place has a plan for no evidence, and one for the evidence `bit` with a value of 1.
     fn directory(bit: u64) -> (Directory, Table<PlanId, Plan>) {
@@ -130,7 +150,7 @@ mod tests {
         for (place, evidence, value) in [(0, 0, 0), (1, 0, 0), (1, bit, 1)] {
             let facts = (EvidenceSet(evidence), Values(value));
             directory.add(
-                place,
+                in_state(place),
                 plans.push(Plan {
                     facts,
                     ..Plan::default()
@@ -148,7 +168,7 @@ mod tests {
             assert_eq!(!directory.answers.is_empty(), is_tabulated);
             let find = |place, evidence, value| {
                 let facts = (EvidenceSet(evidence), Values(value));
-                directory.find(&plans, place, facts).index()
+                directory.find(&plans, in_state(place), facts).index()
             };
             assert_eq!([find(0, bit, 1), find(1, 0, 0), find(1, bit, 1)], [0, 1, 2]);
             // Facts that are not tracked change nothing, and a mix without a plan gets the nearest.

@@ -93,8 +93,8 @@ impl Routes {
         holder: Option<RoleId>,
         facts: Facts,
     ) -> PlanId {
-        let place = self.directory.place(class, state, holder);
-        self.directory.find(&self.plans, place, facts)
+        self.directory
+            .find(&self.plans, (class, state, holder), facts)
     }
 
     /// Each plan by which a task is on offer to some group, with the task's state.

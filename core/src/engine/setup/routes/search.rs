@@ -137,8 +137,7 @@ impl Search<'_> {
             let moves = [plan.moves.clone(), plan.detours.concat()].concat();
             plan.queues = self.queues(situation, &moves, &mut routes, &mut queue_ids);
             routes.need_others_evidence |= situation.holder.is_some() && !plan.queues.is_empty();
-            let place =
-                (routes.directory).place(situation.class, situation.state, situation.holder);
+            let place = (situation.class, situation.state, situation.holder);
             routes.directory.add(place, routes.plans.push(plan));
         }
         routes.directory.tabulate(&routes.plans);
