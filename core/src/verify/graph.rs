@@ -60,10 +60,10 @@ impl Graph {
             u64::from(target.abs_diff(from)) << 3 | u64::from(target < from) << 2 | reliance as u64;
         self.reliances |= 1 << reliance as u8;
         while code >= u64::from(MORE) {
-            self.edges.push(&[code as u8 | MORE], budget)?;
+            self.edges.push_value(code as u8 | MORE, budget)?;
             code >>= 7;
         }
-        self.edges.push(&[code as u8], budget)
+        self.edges.push_value(code as u8, budget)
     }
 
     pub fn end_state(&mut self, reached: &[bool], budget: &mut Budget) -> Result<(), Limit> {
@@ -73,7 +73,7 @@ impl Graph {
                 states.grow_and_insert(self.ends.len());
             }
         }
-        self.ends.push(&[end], budget)?;
+        self.ends.push_value(end, budget)?;
         self.previous = self.ends.len() as StateNumber;
         Ok(())
     }
@@ -109,9 +109,9 @@ impl Graph {
     }
 
     fn edges_of(&self, state: usize) -> impl Iterator<Item = Edge> {
-        let end = |state| self.ends.get(state)[0] as usize;
+        let end = |state| self.ends.value(state) as usize;
         let places = state.checked_sub(1).map_or(0, end)..end(state);
-        let mut bytes = places.map(|place| self.edges.get(place)[0]);
+        let mut bytes = places.map(|place| self.edges.value(place));
         let mut target = state as StateNumber;
         std::iter::from_fn(move || {
             let mut code = 0;

@@ -3,6 +3,8 @@
 //! A vector that doubles can need three times the memory of its contents while it is copied. This
 //! needs at most one page more than its contents, so a search can use all of its budget.
 
+use std::ops::Range;
+
 use super::Limit;
 use super::memory::Budget;
 
@@ -38,13 +40,26 @@ impl<T: Copy> Paged<T> {
 
     #[inline(always)]
     pub fn push(&mut self, row: &[T], budget: &mut Budget) -> Result<(), Limit> {
+        self.page_for_new_row(budget)?.extend_from_slice(row);
+        Ok(())
+    }
+
+    /// The same for a table of width 1.
+    #[inline(always)]
+    pub fn push_value(&mut self, value: T, budget: &mut Budget) -> Result<(), Limit> {
+        debug_assert_eq!(self.width, 1);
+        self.page_for_new_row(budget)?.push(value);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn page_for_new_row(&mut self, budget: &mut Budget) -> Result<&mut Vec<T>, Limit> {
         let page = self.rows.wrapping_shr(self.shift);
         if page == self.pages.len() {
             self.add_page(budget)?;
         }
-        self.pages[page].extend_from_slice(row);
         self.rows += 1;
-        Ok(())
+        Ok(&mut self.pages[page])
     }
 
     #[cold]
@@ -55,11 +70,29 @@ impl<T: Copy> Paged<T> {
 
     #[inline]
     pub fn get(&self, row: usize) -> &[T] {
-        &self.pages[row >> self.shift][self.offset(row)..][..self.width]
+        &self.pages[row >> self.shift][self.row_in_page(row) * self.width..][..self.width]
     }
 
-    fn offset(&self, row: usize) -> usize {
-        (row & ((1 << self.shift) - 1)) * self.width
+    /// The same for a table of width 1.
+    #[inline]
+    pub fn value(&self, row: usize) -> T {
+        debug_assert_eq!(self.width, 1);
+        self.pages[row >> self.shift][self.row_in_page(row)]
+    }
+
+    /// Appends the rows to `out`, end to end.
+    pub fn copy(&self, mut rows: Range<usize>, out: &mut Vec<T>) {
+        while !rows.is_empty() {
+            let first = self.row_in_page(rows.start);
+            let count = rows.len().min((1 << self.shift) - first);
+            let page = &self.pages[rows.start >> self.shift];
+            out.extend_from_slice(&page[first * self.width..][..count * self.width]);
+            rows.start += count;
+        }
+    }
+
+    fn row_in_page(&self, row: usize) -> usize {
+        row & ((1 << self.shift) - 1)
     }
 }
 
@@ -75,5 +108,8 @@ mod tests {
         }
         assert!((0..10_000).all(|row| table.get(row as usize) == [7, row, row + 1]));
         assert_eq!(table.pages.len(), 3);
+        let mut copied = Vec::new();
+        table.copy(5..9_000, &mut copied);
+        assert!(copied.chunks(3).eq((5..9_000).map(|row| table.get(row))));
     }
 }

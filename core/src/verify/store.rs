@@ -71,10 +71,10 @@ impl Store {
     /// The states of these numbers, end to end.
     pub fn copy(&self, numbers: Range<usize>) -> Vec<u64> {
         let mut words = Vec::with_capacity(numbers.len() * self.words);
-        for number in numbers {
-            match &self.states {
-                States::Plain(states) => words.extend_from_slice(states.get(number)),
-                States::Interned(states, parts) => {
+        match &self.states {
+            States::Plain(states) => states.copy(numbers, &mut words),
+            States::Interned(states, parts) => {
+                for number in numbers {
                     words.extend(parts.words(states.get(number)).take(self.words));
                 }
             }
@@ -84,8 +84,7 @@ impl Store {
 
     /// The states from the start to this one.
     pub fn path_to(&self, state: StateNumber) -> Vec<StateNumber> {
-        let parent =
-            |&state: &StateNumber| (state > 0).then(|| self.parents.get(state as usize)[0]);
+        let parent = |&state: &StateNumber| (state > 0).then(|| self.parents.value(state as usize));
         let mut path: Vec<_> = std::iter::successors(Some(state), parent).collect();
         path.reverse();
         path
@@ -123,7 +122,7 @@ impl Store {
                 states.push(&numbers.collect::<Result<Vec<_>, _>>()?, budget)?;
             }
         }
-        self.parents.push(&[parent], budget)?;
+        self.parents.push_value(parent, budget)?;
         self.index.insert(bucket, hash, budget)
     }
 }

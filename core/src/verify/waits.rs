@@ -82,7 +82,7 @@ impl WaitGraph {
                 } else {
                     NO_STATE
                 };
-                edges.push(&[Edge { from, to, millis }], budget)?;
+                edges.push_value(Edge { from, to, millis }, budget)?;
             }
         }
         Ok(())
@@ -123,7 +123,7 @@ fn longest_path(edges: &Paged<Edge>, states: usize, enough: u64, budget: &mut Bu
             break;
         }
         has_grown = false;
-        for Edge { from, to, millis } in (0..edges.len()).map(|row| edges.get(row)[0]) {
+        for Edge { from, to, millis } in (0..edges.len()).map(|row| edges.value(row)) {
             let length = ending_at
                 .get(from as usize)
                 .map_or(millis, |it| it.saturating_add(millis));
@@ -149,7 +149,7 @@ mod tests {
         let (mut table, mut budget) = (Paged::new(1), Budget::UNLIMITED);
         for &(from, to, millis) in edges {
             table
-                .push(&[Edge { from, to, millis }], &mut budget)
+                .push_value(Edge { from, to, millis }, &mut budget)
                 .unwrap();
         }
         longest_path(&table, 4, enough, &mut budget)
