@@ -29,3 +29,4 @@ mod verify_life_cycle_peer;
 mod verify_peers;
 mod verify_properties;
 mod verify_reductions;
+mod waking;
