@@ -47,6 +47,7 @@ impl Races {
     }
 
     #[cold]
+    #[inline(never)]
     fn try_to_hold(
         &mut self,
         setup: &Setup,

@@ -11,6 +11,7 @@ pub fn admits(view: View, agent: AgentId, task: TaskId) -> bool {
 }
 
 #[cold]
+#[inline(never)]
 fn has_no_other_keeper(view: View, agent: AgentId, task: TaskId) -> bool {
     let affinities = view.setup.teamwork.extras(task).affinities.iter();
     let mut keepers = affinities.filter(|(role, _)| *role == view.setup.team.agents[agent].role);

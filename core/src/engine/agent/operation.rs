@@ -118,6 +118,7 @@ fn read(
 }
 
 #[cold]
+#[inline(never)]
 fn copy_store(turn: &mut Turn<impl Observer>, id: SlotId) {
     let range = turn.world.copy_range(id);
     let copy = turn.world.copies.range_mut(range);
@@ -141,6 +142,7 @@ fn check(turn: &mut Turn<impl Observer>, id: SlotId) -> Result<(), Abort> {
 }
 
 #[cold]
+#[inline(never)]
 fn write_all(turn: &mut Turn<impl Observer>, id: SlotId, operation: Operation) {
     let (copies, task) = (stale_records(turn.view(), id), turn.world.slots[id].task);
     write_back(turn, copies, task, |turn| {
@@ -209,6 +211,7 @@ fn keep_registers<'a>(
 }
 
 #[cold]
+#[inline(never)]
 pub fn drop_copy(turn: &mut Turn<impl Observer>, id: SlotId) {
     let copy = turn.world.copy_range(id);
     turn.world.copies.range_mut(copy).fill(Record::default());

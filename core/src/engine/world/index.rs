@@ -320,6 +320,7 @@ impl World {
 
     /// Counts a parent that is now held back, or no longer is, for or against its descendants.
     #[cold]
+    #[inline(never)]
     fn pass_down(&mut self, setup: &Setup, parent: TaskId, count: Count, change: i32) {
         if !setup.rules.children_inherit_blockers() {
             return;

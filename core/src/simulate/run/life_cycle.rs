@@ -67,6 +67,7 @@ impl Runner<'_> {
 
     /// Lets the slot stray in place of its own step, if chance will have it, and tells whether it did.
     #[cold]
+    #[inline(never)]
     pub(super) fn stray_by_chance(&mut self, slot: SlotId) -> bool {
         let (actor, state) = (Actor::Stray(slot), self.world.slots[slot]);
         let has_choice = state.activity == Activity::Looking

@@ -110,6 +110,7 @@ impl Directory {
     /// Races can give a task a mix of facts that no route would. It then gets the best plan for a
     /// part of its evidence, with the same variables if there is one.
     #[cold]
+    #[inline(never)]
     fn search(&self, plans: &Table<PlanId, Plan>, place: usize, facts: Facts) -> PlanId {
         let Range { start, end } = self.places[place];
         let plans = &plans.rows()[start as usize..end as usize];

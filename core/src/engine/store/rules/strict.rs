@@ -60,6 +60,7 @@ impl Strict {
 
     /// Drops each open descendant that has a way to be dropped, whoever holds it.
     #[cold]
+    #[inline(never)]
     fn cascade(&self, store: &mut impl StoreMut, task: TaskId) {
         let mut seen = BTreeSet::from([task]);
         let mut descendants = store.view().children(task).to_vec();
@@ -96,6 +97,7 @@ impl Strict {
 
     /// Finishes the parents whose last open child this was, and so on upwards.
     #[cold]
+    #[inline(never)]
     fn roll_up(&self, store: &mut impl StoreMut, child: TaskId) {
         let mut parents = store.view().parents(child).to_vec();
         while let Some(parent) = parents.pop() {
