@@ -54,7 +54,7 @@ pub enum Event {
     Abandoned(TaskId),
     /// The agent has found a task that was assigned to it.
     Assigned,
-    /// The agent has let go of a task that is assigned to it, and would find that again.
+    /// The agent has let go of a task that is assigned to it, so its idle slots would now find that.
     StillAssigned(AgentId),
     /// A message, and the assignee of the operation that sent it.
     Sent(Audience<RoleId>, Option<AgentId>),

@@ -119,11 +119,32 @@ pub fn step(
     observer: &mut impl Observer,
 ) {
     debug_assert!(pick < picks(setup, world, actor));
+    if setup.actions.timed.is_empty() {
+        act(setup, world, actor, pick, observer);
+    } else {
+        act_and_start_guards(setup, world, actor, pick, observer);
+    }
+}
+
+/// Takes the step, and starts the timers of the actions with `for` whose tests it has made true.
+#[inline(never)]
+fn act_and_start_guards(
+    setup: &Setup,
+    world: &mut World,
+    actor: Actor,
+    pick: Pick,
+    observer: &mut impl Observer,
+) {
+    let were_running = guards::running(setup, world);
+    act(setup, world, actor, pick, observer);
+    timers::start_guards(&mut Turn::new(setup, world, observer), &were_running);
+}
+
+#[inline(always)]
+fn act(setup: &Setup, world: &mut World, actor: Actor, pick: Pick, observer: &mut impl Observer) {
     match actor {
-        Actor::Slot(slot) if setup.actions.timed.is_empty() => {
-            step_of_slot(setup, world, slot, pick, observer)
-        }
-        _ => step_of_any(setup, world, actor, pick, observer),
+        Actor::Slot(slot) => step_of_slot(setup, world, slot, pick, observer),
+        _ => step_of_other(setup, world, actor, pick, observer),
     }
 }
 
@@ -141,9 +162,8 @@ fn step_of_slot(
     check_conditions(turn);
 }
 
-/// Also starts the timers of the actions with `for` whose tests the step makes true.
 #[inline(never)]
-fn step_of_any(
+fn step_of_other(
     setup: &Setup,
     world: &mut World,
     actor: Actor,
@@ -151,10 +171,7 @@ fn step_of_any(
     observer: &mut impl Observer,
 ) {
     let turn = &mut Turn::new(setup, world, observer);
-    let were_running =
-        (!setup.actions.timed.is_empty()).then(|| guards::running(setup, turn.world));
     match actor {
-        Actor::Slot(slot) => step_of_slot(setup, turn.world, slot, pick, turn.observer),
         Actor::Expiry(timer) => timers::expire(turn, timer),
         Actor::Resume(agent) => turn.world.set_health(agent, Health::Up),
         Actor::Stray(slot) => agent::strays::make(turn, slot, pick),
@@ -163,9 +180,6 @@ fn step_of_any(
         fault => agent::faults::strike(turn, fault, pick),
     }
     check_conditions(turn);
-    if let Some(were_running) = were_running {
-        timers::start_guards(turn, &were_running);
-    }
 }
 
 #[inline(always)]

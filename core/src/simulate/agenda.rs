@@ -48,9 +48,9 @@ impl Agenda {
         Some((soonest.due, soonest.actor))
     }
 
-    /// Whether it is quick to see that an update would change nothing.
+    /// True only if an update would change nothing. It is much quicker than the update.
     #[inline(always)]
-    pub fn is_unchanged(&self, setup: &Setup, world: &World) -> bool {
+    pub fn is_surely_unchanged(&self, setup: &Setup, world: &World) -> bool {
         let unmoved = self.planned.iter().map(|entry| match entry.actor {
             Actor::Outcome(task) if entry.state == Some(world.tasks[task].record.state) => {
                 Some(task)

@@ -8,6 +8,7 @@ use crate::engine::SlotId;
 /// Milliseconds since the run began.
 pub type Time = u64;
 
+/// Enough for a usual team. In a larger one, it bounds how many entries a new one has to pass.
 const SOONEST_MAX: usize = 32;
 
 #[derive(Clone, Default)]
@@ -50,8 +51,9 @@ impl EventQueue {
             return self.add_to_rest(time, slot);
         }
         let entry = self.entry(time, slot);
+        // This copy only makes room, as the next entry that is then replaced.
         self.soonest.push(entry);
-        self.sort_in(entry);
+        self.replace_in_soonest(entry);
         if self.soonest.len() > SOONEST_MAX {
             self.rest.push(Reverse(self.soonest.remove(0)));
         }
@@ -65,7 +67,7 @@ impl EventQueue {
             self.remove_next();
         } else {
             let entry = self.entry(time, slot);
-            self.sort_in(entry);
+            self.replace_in_soonest(entry);
         }
     }
 
@@ -112,9 +114,9 @@ impl EventQueue {
         }
     }
 
-    /// Puts a new entry in its place among the soonest, and drops the last of those.
+    /// Drops the next entry, and puts a new one in its place in the order.
     #[inline(always)]
-    fn sort_in(&mut self, entry: Entry) {
+    fn replace_in_soonest(&mut self, entry: Entry) {
         let mut places = self.soonest.iter_mut().rev();
         let Some(mut free) = places.next() else {
             return;

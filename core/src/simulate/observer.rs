@@ -13,7 +13,7 @@ pub struct RunObserver<'a> {
     setup: &'a Setup,
     pub now: Time,
     pub meter: Meter,
-    /// These go on from one run to the next.
+    /// Totals over all runs, which `clear` leaves as they are.
     pub counts: Counts,
     pub shares: Shares,
     /// The agents that the last step has restarted.
@@ -90,6 +90,7 @@ impl Observer for RunObserver<'_> {
             Event::Read(..) | Event::Objected(_) | Event::Took { .. } | Event::Started { .. } => {}
             // To read an assignment can free a place in a mailbox, and nothing else.
             Event::Assigned => self.may_unblock |= self.setup.has_messages,
+            // Any other event may unblock somebody, `StillAssigned` among them.
             _ => self.may_unblock = true,
         }
     }

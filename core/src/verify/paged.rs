@@ -44,7 +44,7 @@ impl<T: Copy> Paged<T> {
         Ok(())
     }
 
-    /// The same for a table of width 1.
+    /// Adds a row to a table of width 1.
     #[inline(always)]
     pub fn push_value(&mut self, value: T, budget: &mut Budget) -> Result<(), Limit> {
         debug_assert_eq!(self.width, 1);
@@ -73,7 +73,7 @@ impl<T: Copy> Paged<T> {
         &self.pages[row >> self.shift][self.row_in_page(row) * self.width..][..self.width]
     }
 
-    /// The same for a table of width 1.
+    /// A row of a table of width 1.
     #[inline]
     pub fn value(&self, row: usize) -> T {
         debug_assert_eq!(self.width, 1);

@@ -179,7 +179,8 @@ pub fn each_due_actor(setup: &Setup, world: &World, mut visit: impl FnMut(Actor)
     }
 }
 
-/// Whether the due actors are the outcomes of these tasks, and no others. It may miss that they are.
+/// True only if the due actors are exactly the outcomes of these tasks, which must be distinct. False
+/// proves nothing. A `None` stands for some other actor, and makes the answer false.
 #[inline(always)]
 pub fn are_all_due_actors(
     setup: &Setup,

@@ -27,7 +27,7 @@ pub fn assignees<'a>(
     let has_gone_out =
         !slot.holds && world.tasks[task].message.to.is_some() && !setup.program.assign_writes();
     let assigner = &setup.team.agents[setup.team.slots[id].agent];
-    // The set may hold too many agents, which only sends those to the full test.
+    // The set may hold too many agents, such as this slot's own, which only sends those to the full test.
     let mut on_the_way = Touched::NONE;
     for agent in assigner
         .rows_in(&world.slots)

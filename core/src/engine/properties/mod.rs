@@ -22,7 +22,7 @@ pub fn check(turn: &mut Turn<impl Observer>, event: Event) {
         Event::Writing(task, after) => {
             let before = turn.world.tasks[task].record;
             if turn.setup.gates.may_bar(before.state, after.state) {
-                check_conditions(turn, task, before, after);
+                check_gate_conditions(turn, task, before, after);
             }
         }
         Event::Took { task, agent } => check_claim(turn, task, agent),
@@ -109,7 +109,12 @@ fn check_evidence(turn: &mut Turn<impl Observer>, task: TaskId, before: Record, 
 }
 
 #[inline(never)]
-fn check_conditions(turn: &mut Turn<impl Observer>, task: TaskId, before: Record, after: Record) {
+fn check_gate_conditions(
+    turn: &mut Turn<impl Observer>,
+    task: TaskId,
+    before: Record,
+    after: Record,
+) {
     let setup = turn.setup;
     let attempt = Attempt {
         labels: setup.labels(task),

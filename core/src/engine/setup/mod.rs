@@ -66,7 +66,7 @@ pub struct Setup {
     pub(super) copies_store: bool,
     pub has_messages: bool,
     pub(super) has_locks: bool,
-    /// Whether a lock, a stall or a crash can stop a slot in its work or in an operation.
+    /// Whether a lock or a stall can stop a slot in its work or in an operation.
     pub(super) may_suspend_slots: bool,
     pub(super) filters: Filters,
     /// Whether every agent can do every task, and no task is kept for a particular one.
@@ -131,8 +131,7 @@ impl Setup {
             has_messages: program.sends_messages() || !scenario.protocol.wake.by_polling,
             has_locks,
             may_suspend_slots: has_locks
-                || (scenario.faults.iter())
-                    .any(|it| matches!(it.fault, Fault::Crash | Fault::Stall)),
+                || scenario.faults.iter().any(|it| it.fault == Fault::Stall),
             edges: Edges::new(&scenario.graph),
             states,
             distinctions: distinctions(&scenario),

@@ -8,7 +8,7 @@ use crate::simulate::event_queue::Time;
 impl Runner<'_> {
     #[inline(never)]
     pub(super) fn update_agenda(&mut self) {
-        if !self.agenda.is_unchanged(self.setup, &self.world) {
+        if !self.agenda.is_surely_unchanged(self.setup, &self.world) {
             self.replan();
         }
     }

@@ -137,7 +137,7 @@ impl<'a> Runner<'a> {
         self.record.unwrap_or_default()
     }
 
-    /// Those of all its runs together.
+    /// The counts of all the runs that it has made.
     pub fn into_counts(self) -> Counts {
         self.observer.counts
     }
@@ -394,7 +394,7 @@ impl<'a> Runner<'a> {
         }
         self.steps += 1;
         if !matches!(actor, Actor::Slot(_)) {
-            // It may end an action that has kept an agent from its assignments.
+            // An agent cannot take up an assignment during an action, which a job or a fault can end.
             self.observer.assignees = Touched::ALL;
         }
         (self.observer.livelock).begin_step(self.setup, &self.world, actor);

@@ -10,6 +10,10 @@ use crate::table::{Id, Table};
 
 /// More answers than this are not worked out in advance.
 const ANSWERS_MAX: usize = 1 << 12;
+const _: () = assert!(
+    ANSWERS_MAX <= u16::MAX as usize,
+    "a stride must fit in a u16"
+);
 
 /// A situation without its facts: the task's class and state, and the role that holds it.
 pub type Place = (ClassId, StateId, Option<RoleId>);
