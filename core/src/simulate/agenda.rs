@@ -99,13 +99,13 @@ impl Agenda {
             },
         );
         self.earlier.clear();
-        self.next_due = self.planned.iter().map(|entry| entry.due).min();
+        self.refresh_next_due();
     }
 
     /// Notes that the actor's step is being taken. A `may` action runs once while its test is true.
     pub fn remove(&mut self, actor: Actor) {
         self.planned.retain(|entry| entry.actor != actor);
-        self.next_due = self.next().map(|(due, _)| due);
+        self.refresh_next_due();
         if let Actor::Job(job) = actor
             && let Some(is_to_run) = self.decisions.get_mut(&(job.action, job.task))
         {
@@ -117,7 +117,11 @@ impl Agenda {
         for entry in &mut self.planned {
             entry.due = entry.due.saturating_add(pause);
         }
-        self.next_due = self.next_due.map(|due| due.saturating_add(pause));
+        self.refresh_next_due();
+    }
+
+    fn refresh_next_due(&mut self) {
+        self.next_due = self.planned.iter().map(|entry| entry.due).min();
     }
 }
 

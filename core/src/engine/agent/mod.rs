@@ -223,10 +223,7 @@ pub fn abandon(turn: &mut Turn<impl Observer>, id: SlotId) {
 }
 
 pub fn let_go(turn: &mut Turn<impl Observer>, id: SlotId) {
-    let slot = std::mem::take(&mut turn.world.slots[id]);
-    if slot.registers.has(Registers::COPIED_ALL) {
-        operation::drop_copy(turn, id);
-    }
+    let slot = std::mem::take(operation::keep_registers(turn, id, Registers::NONE));
     turn.world.unlink(id, slot.task);
     if turn.setup.has_messages {
         messages::clear_message(turn, turn.setup.team.slots[id].agent, slot.task);

@@ -196,7 +196,7 @@ fn set_half_written(
 
 /// Drops the slot's other registers, and gives the slot.
 #[inline]
-fn keep_registers<'a>(
+pub fn keep_registers<'a>(
     turn: &'a mut Turn<impl Observer>,
     id: SlotId,
     kept: Registers,
@@ -212,7 +212,7 @@ fn keep_registers<'a>(
 
 #[cold]
 #[inline(never)]
-pub fn drop_copy(turn: &mut Turn<impl Observer>, id: SlotId) {
+fn drop_copy(turn: &mut Turn<impl Observer>, id: SlotId) {
     let copy = turn.world.copy_range(id);
     turn.world.copies.range_mut(copy).fill(Record::default());
 }
