@@ -62,7 +62,6 @@ impl<'a> Offers<'a> {
         }
     }
 
-    #[inline(always)]
     pub fn task(&self, pick: Pick) -> Option<TaskId> {
         match self.source {
             Source::Assignments => self.assigned().nth(pick as usize),
@@ -92,7 +91,6 @@ impl<'a> Offers<'a> {
         }
     }
 
-    #[inline(always)]
     fn task_in_queues(&self, mut pick: Pick) -> Option<TaskId> {
         for queue in self.queues() {
             let count = self.count_in(queue);
