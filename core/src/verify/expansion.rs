@@ -121,7 +121,12 @@ impl<'a> Expander<'a> {
     /// Expands packed states that lie end to end, and have the numbers from `first` on.
     pub fn expand(&mut self, first: StateNumber, states: &[u64], bytes_max: usize) -> Expansion {
         let space @ Space { setup, packing, .. } = self.space;
-        let mut expansion = Expansion::default();
+        let count = states.len() / space.words;
+        let mut expansion = Expansion {
+            sources: Vec::with_capacity(count),
+            reached: Vec::with_capacity(count * space.goals.len()),
+            ..Expansion::default()
+        };
         // Growing would copy the successors several times. If there is no room, each asks again.
         let expected = self.latest_successors + self.latest_successors / 4;
         let _ = reserve(&mut expansion.words, expected * space.words)

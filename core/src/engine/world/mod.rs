@@ -295,16 +295,18 @@ impl World {
         }
     }
 
-    pub fn forget_touches(&mut self) {
-        self.tasks.forget_touches();
-        self.slots.forget_touches();
-        self.health.forget_touches();
-        self.attention.forget_touches();
-        self.agents.forget_touches();
-        self.stages.forget_touches();
-        self.cells.forget_touches();
-        self.copies.forget_touches();
-        self.index.next_slot.forget_touches();
+    /// Counts the rows that `source` has touched as touched here, and no longer there. The next
+    /// `restore` then copies them, and later ones need not.
+    pub fn take_touches(&mut self, source: &mut Self) {
+        self.tasks.take_touches(&mut source.tasks);
+        self.slots.take_touches(&mut source.slots);
+        self.health.take_touches(&mut source.health);
+        self.attention.take_touches(&mut source.attention);
+        self.agents.take_touches(&mut source.agents);
+        self.stages.take_touches(&mut source.stages);
+        self.cells.take_touches(&mut source.cells);
+        self.copies.take_touches(&mut source.copies);
+        (self.index.next_slot).take_touches(&mut source.index.next_slot);
     }
 
     pub fn finished_tasks(&self, setup: &Setup) -> u32 {

@@ -100,12 +100,12 @@ impl<I: Id, T: Copy> Tracked<I, T> {
             has_passed |= test(&rows[row], &originals[row]);
             rows[row] = originals[row];
         });
-        self.forget_touches();
+        self.touched = Touched::NONE;
         has_passed
     }
 
-    pub fn forget_touches(&mut self) {
-        self.touched = Touched::NONE;
+    pub fn take_touches(&mut self, source: &mut Self) {
+        self.touched = self.touched.with(std::mem::take(&mut source.touched));
     }
 }
 

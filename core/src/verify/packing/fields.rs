@@ -20,12 +20,22 @@ use crate::table::Id;
 
 pub type Rows<'a, T> = (&'a mut [T], &'a mut Touched);
 
+/// What a table holds.
+pub trait Row: Copy + Send + 'static {}
+
+impl<T: Copy + Send + 'static> Row for T {}
+
 /// Packs, unpacks or measures the tables that it is shown.
 pub trait TableVisitor {
-    type Row<'r>: Visitor;
+    type RowVisitor<'r>: Visitor;
 
     /// A visitor that changes a row adds it to the touched ones.
-    fn table<T>(&mut self, per: Per, rows: Rows<T>, visit_row: impl Fn(&mut T, &mut Self::Row<'_>));
+    fn table<T: Row>(
+        &mut self,
+        per: Per,
+        rows: Rows<T>,
+        visit_row: impl Fn(&mut T, &mut Self::RowVisitor<'_>),
+    );
 }
 
 /// Does the same for the fields of one row.
@@ -354,20 +364,25 @@ fn activity_width(setup: &Setup) -> Width {
 impl Plain for Activity {
     #[inline(always)]
     fn to_bits(self) -> u64 {
-        let place =
-            |operation, stage| (u64::from(stage) * OPERATIONS + operation as u64) * ACTIVITIES;
-        match self {
+        let place = match self {
+            Self::Operating(operation, stage) | Self::Unlocking(operation, stage) => {
+                u64::from(stage) * OPERATIONS + operation as u64
+            }
+            _ => 0,
+        };
+        let variant = match self {
             Self::Looking => 0,
             Self::Choosing => 1,
-            Self::Operating(operation, stage) => 2 + place(operation, stage),
-            Self::Unlocking(operation, stage) => 3 + place(operation, stage),
+            Self::Operating(..) => 2,
+            Self::Unlocking(..) => 3,
             Self::Working => 4,
             Self::Waiting => 5,
             Self::Attaching => 6,
             Self::Asking => 7,
             Self::Awaiting => 8,
             Self::Marking => 9,
-        }
+        };
+        place * ACTIVITIES + variant
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fields::{Plain, Rows, TableVisitor, Visitor};
+use super::fields::{Plain, Row, Rows, TableVisitor, Visitor};
 use super::width::{WORD, Width};
 use crate::compile::TaskId;
 use crate::engine::AgentId;
@@ -162,20 +162,26 @@ impl Layout {
 }
 
 impl TableVisitor for Layout {
-    type Row<'r> = Self;
+    type RowVisitor<'r> = Self;
 
-    fn table<T>(&mut self, per: Per, (rows, _): Rows<T>, visit_row: impl Fn(&mut T, &mut Self)) {
+    fn table<T: Row>(
+        &mut self,
+        per: Per,
+        (rows, _): Rows<T>,
+        visit_row: impl Fn(&mut T, &mut Self),
+    ) {
         let first = self.elements.len();
         self.open_element();
         if let Some(sample) = rows.first_mut() {
             visit_row(sample, self);
         }
-        let row = self.elements.split_off(first);
+        let mut row = self.elements.split_off(first);
         // A link needs an element to lead to, even if that holds nothing.
         let is_target = per != Per::World && self.sections.iter().all(|it| it.per != per);
-        if is_target || row[0].width.bits > 0 {
-            self.elements.extend(rows.iter().flat_map(|_| &row));
+        if !is_target && row[0].width.bits == 0 {
+            row.clear();
         }
+        self.elements.extend(rows.iter().flat_map(|_| &row));
         self.sections.push(Section {
             per,
             elements: first..self.elements.len(),

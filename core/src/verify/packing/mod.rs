@@ -7,6 +7,7 @@
 mod ages;
 mod fields;
 mod layout;
+mod row_cache;
 mod vector;
 mod width;
 
@@ -17,6 +18,7 @@ use ages::AgeTables;
 use fields::{TableVisitor, Widths};
 pub use layout::Per;
 use layout::{BitOffset, BitSource, Layout};
+use row_cache::RowCache;
 use vector::{Reader, Writer};
 use width::WORD;
 
@@ -52,11 +54,13 @@ pub struct Link {
 pub struct Unpacked {
     pub state: State,
     pub vector: Vec<u64>,
-    /// A copy of the world, for the caller to take steps in.
+    /// For the caller to restore to `state` and take steps in.
     pub scratch: State,
     packed: Vec<u64>,
     /// For each section, the rows that differ from those of the state unpacked before.
     changed: Vec<Touched>,
+    /// One for each section.
+    caches: Vec<RowCache>,
 }
 
 /// The two forms that a state had before any of its rows was touched.
@@ -135,12 +139,14 @@ impl Packing {
         self.write_vector(&mut state, None, &mut vector);
         let mut packed = Vec::new();
         self.pack(&mut state, None, &mut packed);
+        let sections = &self.layout.sections;
         Unpacked {
             scratch: state.clone(),
             state,
             vector,
             packed,
-            changed: vec![Touched::NONE; self.layout.sections.len()],
+            changed: vec![Touched::NONE; sections.len()],
+            caches: sections.iter().map(|_| RowCache::default()).collect(),
         }
     }
 
@@ -225,6 +231,7 @@ impl Packing {
             scratch,
             packed: earlier,
             changed,
+            caches,
         } = into;
         changed.fill(Touched::NONE);
         for (word, &now) in packed.iter().enumerate() {
@@ -239,14 +246,13 @@ impl Packing {
             }
         }
         scratch.restore(state);
-        let mut reader = Reader::new(&self.layout.sections, changed, vector);
+        let mut reader = Reader::new(&self.layout.sections, changed, caches, vector);
         self.fields.visit(state, &mut reader);
         state.world.update_index(setup, &scratch.world);
         self.fields
             .ages
             .iter()
             .for_each(|it| it.gather(setup, state));
-        scratch.restore(state);
-        state.world.forget_touches();
+        scratch.world.take_touches(&mut state.world);
     }
 }

@@ -3,10 +3,11 @@
 //! Each row gets a small visitor of its own, which the compiler can keep in registers.
 
 use std::iter::Zip;
-use std::slice::Iter;
+use std::slice::{Iter, IterMut};
 
-use super::fields::{Plain, Rows, TableVisitor, Visitor};
+use super::fields::{Plain, Row, Rows, TableVisitor, Visitor};
 use super::layout::{BitOffset, Per, Section};
+use super::row_cache::RowCache;
 use super::width::{WORD, Width};
 use crate::compile::TaskId;
 use crate::engine::AgentId;
@@ -15,7 +16,8 @@ use crate::table::Id;
 
 /// Brings the elements of an earlier world up to date, in a state vector or in a packed world.
 pub struct Writer<'a> {
-    sections: Iter<'a, Section>,
+    sections: &'a [Section],
+    tables_seen: usize,
     words: &'a mut [u64],
     /// Where each element lies in those.
     offsets: &'a [BitOffset],
@@ -31,7 +33,8 @@ impl<'a> Writer<'a> {
         is_blank: bool,
     ) -> Self {
         Self {
-            sections: sections.iter(),
+            sections,
+            tables_seen: 0,
             words,
             offsets,
             forced: if is_blank {
@@ -44,39 +47,58 @@ impl<'a> Writer<'a> {
 }
 
 impl TableVisitor for Writer<'_> {
-    type Row<'r> = RowWriter<'r>;
+    type RowVisitor<'r> = RowWriter<'r>;
 
     #[inline(always)]
-    fn table<T>(&mut self, _: Per, table: Rows<T>, visit_row: impl Fn(&mut T, &mut RowWriter)) {
+    fn table<T: Row>(
+        &mut self,
+        _: Per,
+        table: Rows<T>,
+        visit_row: impl Fn(&mut T, &mut RowWriter),
+    ) {
         let (rows, touched) = table;
-        let section = self.sections.next().expect("each table has a section");
+        let number = self.tables_seen;
+        self.tables_seen += 1;
         let wanted = touched.with(self.forced);
-        // A debug build visits such rows too, to notice a value that they were not to have.
-        if wanted == Touched::NONE || section.elements.is_empty() && !cfg!(debug_assertions) {
+        if wanted == Touched::NONE {
             return;
         }
-        let (words, offsets) = (&mut *self.words, self.offsets);
+        let section = &self.sections[number];
+        // A debug build visits such rows too, to notice a value that they were not to have.
+        if section.elements.is_empty() && !cfg!(debug_assertions) {
+            return;
+        }
         wanted.each(rows.len(), |index| {
-            let mut row = RowWriter {
-                words,
-                offsets,
-                element: section.row(index).start,
-                bits: 0,
-                used: 0,
-            };
-            visit_row(&mut rows[index], &mut row);
-            if !section.elements.is_empty() {
-                offsets[row.element].write(row.words, row.bits);
-            }
+            let offsets = &self.offsets[section.row(index)];
+            write_row(&mut rows[index], self.words, offsets, &visit_row);
         });
+    }
+}
+
+#[inline(never)]
+fn write_row<T>(
+    row: &mut T,
+    words: &mut [u64],
+    offsets: &[BitOffset],
+    visit_row: &impl Fn(&mut T, &mut RowWriter),
+) {
+    let mut writer = RowWriter {
+        words,
+        offsets,
+        bits: 0,
+        used: 0,
+    };
+    visit_row(row, &mut writer);
+    if let Some(last) = writer.offsets.first() {
+        last.write(writer.words, writer.bits);
     }
 }
 
 pub struct RowWriter<'r> {
     words: &'r mut [u64],
+    /// Of the row's elements, from the one that is being filled.
     offsets: &'r [BitOffset],
-    /// The element that is being filled, what it holds so far, and in how many bits.
-    element: usize,
+    /// What that holds so far, and in how many bits.
     bits: u64,
     used: u32,
 }
@@ -90,8 +112,8 @@ impl RowWriter<'_> {
             return;
         }
         if self.used.wrapping_add(width.bits) > WORD {
-            write_full(self.words, self.offsets, self.element, self.bits);
-            (self.element, self.bits, self.used) = (self.element + 1, 0, 0);
+            self.offsets = write_full(self.words, self.offsets, self.bits);
+            (self.bits, self.used) = (0, 0);
         }
         self.bits |= number.wrapping_shl(self.used);
         self.used = self.used.wrapping_add(width.bits);
@@ -103,11 +125,13 @@ impl RowWriter<'_> {
     }
 }
 
-/// Most rows fit in one element, so this is kept out of the code for each field.
+/// Writes the first element, and gives the other offsets. Most rows fit in one element, so this
+/// is kept out of the code for each field.
 #[cold]
 #[inline(never)]
-fn write_full(words: &mut [u64], offsets: &[BitOffset], element: usize, bits: u64) {
-    offsets[element].write(words, bits);
+fn write_full<'a>(words: &mut [u64], offsets: &'a [BitOffset], bits: u64) -> &'a [BitOffset] {
+    offsets[0].write(words, bits);
+    &offsets[1..]
 }
 
 impl Visitor for RowWriter<'_> {
@@ -130,47 +154,66 @@ impl Visitor for RowWriter<'_> {
 
 /// Brings the world of an earlier state vector up to date.
 pub struct Reader<'a> {
-    /// Each with its rows that have changed.
-    sections: Zip<Iter<'a, Section>, Iter<'a, Touched>>,
+    /// Each with its rows that have changed, and its cache.
+    sections: Zip<Zip<Iter<'a, Section>, Iter<'a, Touched>>, IterMut<'a, RowCache>>,
     vector: &'a [u64],
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(sections: &'a [Section], changed: &'a [Touched], vector: &'a [u64]) -> Self {
+    pub fn new(
+        sections: &'a [Section],
+        changed: &'a [Touched],
+        caches: &'a mut [RowCache],
+        vector: &'a [u64],
+    ) -> Self {
         Self {
-            sections: sections.iter().zip(changed),
+            sections: sections.iter().zip(changed).zip(caches),
             vector,
         }
     }
 }
 
 impl TableVisitor for Reader<'_> {
-    type Row<'r> = RowReader<'r>;
+    type RowVisitor<'r> = RowReader<'r>;
 
     #[inline(always)]
-    fn table<T>(&mut self, _: Per, table: Rows<T>, visit_row: impl Fn(&mut T, &mut RowReader)) {
+    fn table<T: Row>(
+        &mut self,
+        _: Per,
+        table: Rows<T>,
+        visit_row: impl Fn(&mut T, &mut RowReader),
+    ) {
         let (rows, touched) = table;
-        let (section, &changed) = self.sections.next().expect("each table has a section");
+        let ((section, &changed), cache) = self.sections.next().expect("each table has a section");
         if changed == Touched::NONE {
             return;
         }
-        let vector = self.vector;
         changed.each(rows.len(), |index| {
-            let element = section.row(index).start;
-            let mut row = RowReader {
-                vector,
-                element,
-                rest: vector[element],
-                bits_left: WORD,
+            let elements = &self.vector[section.row(index)];
+            let unpack = || read_row(rows[index], elements, &visit_row);
+            rows[index] = match *elements {
+                [only] => cache.get_or(only, unpack),
+                _ => unpack(),
             };
-            visit_row(&mut rows[index], &mut row);
         });
         *touched = touched.with(changed);
     }
 }
 
+fn read_row<T>(mut row: T, elements: &[u64], visit_row: impl Fn(&mut T, &mut RowReader)) -> T {
+    let mut reader = RowReader {
+        elements,
+        element: 0,
+        rest: elements[0],
+        bits_left: WORD,
+    };
+    visit_row(&mut row, &mut reader);
+    row
+}
+
 pub struct RowReader<'r> {
-    vector: &'r [u64],
+    elements: &'r [u64],
+    /// The one that is being read.
     element: usize,
     /// What has not been taken from that element.
     rest: u64,
@@ -185,7 +228,7 @@ impl RowReader<'_> {
         }
         if width.bits > self.bits_left {
             self.element += 1;
-            (self.rest, self.bits_left) = (self.vector[self.element], WORD);
+            (self.rest, self.bits_left) = (self.elements[self.element], WORD);
         }
         let number = self.rest & width.mask;
         self.rest = self.rest.wrapping_shr(width.bits);
