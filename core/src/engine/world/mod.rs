@@ -295,8 +295,7 @@ impl World {
         }
     }
 
-    /// Counts the rows that `source` has touched as touched here, and no longer there. The next
-    /// `restore` then copies them, and later ones need not.
+    /// Moves the touches of `source` to this world, so that only the next `restore` copies those rows.
     pub fn take_touches(&mut self, source: &mut Self) {
         self.tasks.take_touches(&mut source.tasks);
         self.slots.take_touches(&mut source.slots);

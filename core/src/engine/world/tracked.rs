@@ -104,6 +104,7 @@ impl<I: Id, T: Copy> Tracked<I, T> {
         has_passed
     }
 
+    /// Moves the touches of `source` to this table.
     pub fn take_touches(&mut self, source: &mut Self) {
         self.touched = self.touched.with(std::mem::take(&mut source.touched));
     }

@@ -3,6 +3,8 @@
 //! To add a field, name it in the `let` that takes its struct apart, and show it to the visitor:
 //! with `agent` or `task` if it holds such an id, and otherwise with `plain`. Give it no bits in a
 //! scenario that does not use it. A value that does not fit its width is a panic, never a misread.
+//! Show every field that can differ between two rows, since an unpacked row is cached and may be
+//! copied to any other place in its table.
 
 use std::slice;
 

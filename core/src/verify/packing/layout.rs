@@ -24,6 +24,7 @@ pub enum Per {
 pub struct Section {
     pub per: Per,
     pub elements: Range<usize>,
+    /// How many elements each row has. It is 0 if the rows hold nothing.
     pub row_length: usize,
 }
 

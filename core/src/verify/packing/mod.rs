@@ -54,7 +54,7 @@ pub struct Link {
 pub struct Unpacked {
     pub state: State,
     pub vector: Vec<u64>,
-    /// For the caller to restore to `state` and take steps in.
+    /// For the caller to take steps in. It is out of date after `unpack`, so restore it first.
     pub scratch: State,
     packed: Vec<u64>,
     /// For each section, the rows that differ from those of the state unpacked before.
@@ -245,6 +245,7 @@ impl Packing {
                 different &= !mask.wrapping_shl(shift);
             }
         }
+        // To update the index takes a copy of the earlier world.
         scratch.restore(state);
         let mut reader = Reader::new(&self.layout.sections, changed, caches, vector);
         self.fields.visit(state, &mut reader);

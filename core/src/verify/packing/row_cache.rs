@@ -9,7 +9,7 @@ use crate::verify::hash_index::mix;
 
 const LENGTH: usize = 256;
 
-/// Each element has one place, which it shares with others. It is stored there with its row.
+/// A direct-mapped cache from elements to their rows.
 type Entries<T> = [Option<(u64, T)>; LENGTH];
 
 /// Takes the type of its rows from its first use, so that one list can serve every table.
@@ -17,8 +17,8 @@ type Entries<T> = [Option<(u64, T)>; LENGTH];
 pub struct RowCache(Option<Box<dyn Any + Send>>);
 
 impl RowCache {
-    /// The row of an element. `unpack` is called unless that is remembered.
-    pub fn get_or<T: Copy + Send + 'static>(
+    /// The row of an element. What `unpack` gives must follow from the element alone.
+    pub fn get_or_insert_with<T: Copy + Send + 'static>(
         &mut self,
         element: u64,
         unpack: impl FnOnce() -> T,
@@ -39,8 +39,8 @@ mod tests {
     #[test]
     fn an_element_that_has_just_been_unpacked_is_not_unpacked_again() {
         let mut cache = RowCache::default();
-        assert_eq!(cache.get_or(0, || "first"), "first");
-        assert_eq!(cache.get_or(0, || "second"), "first");
+        assert_eq!(cache.get_or_insert_with(0, || "first"), "first");
+        assert_eq!(cache.get_or_insert_with(0, || "second"), "first");
     }
 
     #[test]
@@ -48,7 +48,7 @@ mod tests {
         let mut cache = RowCache::default();
         let elements = 0..4 * LENGTH as u64;
         for element in elements.clone().chain(elements.rev()) {
-            assert_eq!(cache.get_or(element, || !element), !element);
+            assert_eq!(cache.get_or_insert_with(element, || !element), !element);
         }
     }
 }

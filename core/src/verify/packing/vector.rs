@@ -75,6 +75,7 @@ impl TableVisitor for Writer<'_> {
     }
 }
 
+/// As a function of its own, it has the registers to itself.
 #[inline(never)]
 fn write_row<T>(
     row: &mut T,
@@ -89,16 +90,16 @@ fn write_row<T>(
         used: 0,
     };
     visit_row(row, &mut writer);
-    if let Some(last) = writer.offsets.first() {
-        last.write(writer.words, writer.bits);
+    if let Some(current) = writer.offsets.first() {
+        current.write(writer.words, writer.bits);
     }
 }
 
 pub struct RowWriter<'r> {
     words: &'r mut [u64],
-    /// Of the row's elements, from the one that is being filled.
+    /// The offsets of the element that is being filled, and of the row's later ones.
     offsets: &'r [BitOffset],
-    /// What that holds so far, and in how many bits.
+    /// What the element holds so far, and in how many bits.
     bits: u64,
     used: u32,
 }
@@ -192,7 +193,7 @@ impl TableVisitor for Reader<'_> {
             let elements = &self.vector[section.row(index)];
             let unpack = || read_row(rows[index], elements, &visit_row);
             rows[index] = match *elements {
-                [only] => cache.get_or(only, unpack),
+                [only] => cache.get_or_insert_with(only, unpack),
                 _ => unpack(),
             };
         });
