@@ -4,6 +4,7 @@
 
 #![allow(clippy::disallowed_methods, reason = "the inputs are real files")]
 
+#[expect(dead_code, reason = "the other benchmarks use the rest")]
 mod support;
 
 use std::fmt::Write;

@@ -7,11 +7,14 @@ mod support;
 use std::process::{Command, ExitCode};
 
 use support::{
-    Measured, Table, Target, flowlock, measure, measure_best, measure_in_turns, repository,
+    Measured, Table, Target, flowlock, measure, measure_best, measure_in_rounds, median, repository,
 };
 
 const POOL: &str = "simulate --workflow examples/pool.wf --pick random --format json";
 const SMALL_RACE: &str = "--protocol last-write-wins --agents 3 --tasks chains:5x3";
+
+/// How often each of the commands in a close comparison is run.
+const ROUNDS: usize = 11;
 
 fn main() -> ExitCode {
     let mut table = Table::default();
@@ -38,26 +41,30 @@ fn beside_simpy(table: &mut Table) {
         ))
     };
     // The runs have double claims, for which flowlock exits with 1.
-    let [theirs, ours, parallel] = measure_in_turns([
-        (&mut simpy, &[0]),
-        (&mut command(1), &[1]),
-        (&mut command(2), &[1]),
-    ]);
-    let theirs = theirs.json();
-    let their_speed = number(&theirs["runs_per_cpu_s"]);
-    table.row("SimPy", their_speed, "runs/CPU s");
-    let our_speed = f64::from(RUNS) / ours.cpu_seconds;
-    table.row("flowlock", our_speed, "runs/CPU s");
-    let ratio = our_speed / their_speed;
+    let rounds = measure_in_rounds(
+        ROUNDS,
+        [
+            (&mut simpy, &[0]),
+            (&mut command(1), &[1]),
+            (&mut command(2), &[1]),
+        ],
+    );
+    let their_speed = |theirs: &Measured| number(&theirs.json()["runs_per_cpu_s"]);
+    let our_speed = |ours: &Measured| f64::from(RUNS) / ours.cpu_seconds;
+    let (ratio, [theirs, ours, _]) = median(&rounds, |[theirs, ours, _]| {
+        our_speed(ours) / their_speed(theirs)
+    });
+    table.row("SimPy", their_speed(theirs), "runs/CPU s");
+    table.row("flowlock", our_speed(ours), "runs/CPU s");
     table.row_with_target("flowlock over SimPy", ratio, "times", Target::AtLeast(40.0));
 
-    let gain = ours.wall_seconds / parallel.wall_seconds;
+    let (gain, _) = median(&rounds, |[_, one, two]| one.wall_seconds / two.wall_seconds);
     table.row("two threads over one", gain, "times");
 
     // A speed is worth comparing only if both ran the same model.
     let (ours, theirs) = (
         &ours.json()["metrics"]["wall_clock_s"],
-        &theirs["makespan_s"],
+        &theirs.json()["makespan_s"],
     );
     let gap = (number(&ours["mean"]) - number(&theirs["mean"])).abs();
     let error = number(&ours["ci95"]).hypot(number(&theirs["ci95"])) / 1.96;
@@ -107,10 +114,17 @@ fn as_the_runs_grow(table: &mut Table) {
 }
 
 fn under_each_workflow(table: &mut Table) {
+    // In a short round, the speed of the machine is less likely to change.
+    const STEPS: f64 = 3e6;
     table.heading("The cost of a step on `benchmark`");
+    let with_runs = |workflow: &str, runs: f64| {
+        let arguments = "simulate benchmark --threads 1 --format json";
+        flowlock(&format!("{arguments} --workflow {workflow} --runs {runs}"))
+    };
     let command = |workflow: &str| {
-        let arguments = "simulate benchmark --runs 20000 --threads 1 --format json";
-        flowlock(&format!("{arguments} --workflow {workflow}"))
+        let trial = measure(&mut with_runs(workflow, 100.0), &[0, 1]).json();
+        let steps_per_run = number(&trial["steps"]) / number(&trial["runs"]);
+        with_runs(workflow, (STEPS / steps_per_run).round())
     };
     let standard = measure(&mut flowlock("list --format json"), &[0]).json();
     let workflows = standard["workflows"]
@@ -120,15 +134,20 @@ fn under_each_workflow(table: &mut Table) {
         .iter()
         .map(|it| it["name"].as_str().expect("each has a name"));
     for name in names.filter(|&name| name != "swarm") {
-        let both = measure_in_turns([
-            (&mut command(name), &[0, 1]),
-            (&mut command("swarm"), &[0, 1]),
-        ]);
-        let [own, swarm] = both.each_ref().map(cost_of_a_step);
-        table.row(name, own, "CPU ns");
-        table.row("swarm, in turns with it", swarm, "CPU ns");
+        let rounds = measure_in_rounds(
+            ROUNDS,
+            [
+                (&mut command(name), &[0, 1]),
+                (&mut command("swarm"), &[0, 1]),
+            ],
+        );
+        let (ratio, [own, swarm]) = median(&rounds, |[own, swarm]| {
+            cost_of_a_step(own) / cost_of_a_step(swarm)
+        });
+        table.row(name, cost_of_a_step(own), "CPU ns");
+        table.row("swarm, in the same round", cost_of_a_step(swarm), "CPU ns");
         let label = format!("{name} over swarm");
-        table.row_with_target(&label, own / swarm, "times", Target::AtMost(1.5));
+        table.row_with_target(&label, ratio, "times", Target::AtMost(1.5));
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use support::{
-    Measured, Table, Target, flowlock, measure, measure_best, measure_in_turns, repository,
+    Measured, Table, Target, flowlock, measure, measure_best, measure_in_rounds, median, repository,
 };
 
 const POOL: &str =
@@ -59,25 +59,35 @@ fn beside_spin(table: &mut Table) {
         let flags = "--agents 3 --tasks chains:4x3 --reduce none --max-states 100000000";
         pool(&format!("{flags} --threads {threads}"))
     };
-    let [mut theirs, ours, parallel] = measure_in_turns([
-        (&mut spin, &[0]),
-        (&mut plain(1), &[0]),
-        (&mut plain(2), &[0]),
-    ]);
+    let mut rounds = measure_in_rounds(
+        5,
+        [
+            (&mut spin, &[0]),
+            (&mut plain(1), &[0]),
+            (&mut plain(2), &[0]),
+        ],
+    );
     // The script reports the search apart from the time that its model takes to compile.
-    theirs.cpu_seconds = field(&theirs, "pan_cpu_s");
-    let their_states = field(&theirs, "states");
-    show(table, "SPIN, literal model", their_states, &theirs);
-
-    show(table, "flowlock", states(&ours), &ours);
-    let gain = (states(&ours) / ours.cpu_seconds) / (their_states / theirs.cpu_seconds);
+    for [theirs, ..] in &mut rounds {
+        theirs.cpu_seconds = field(theirs, "pan_cpu_s");
+    }
+    let (gain, [theirs, ours, _]) = median(&rounds, |[theirs, ours, _]| {
+        (states(ours) / ours.cpu_seconds) / (field(theirs, "states") / theirs.cpu_seconds)
+    });
+    show(
+        table,
+        "SPIN, literal model",
+        field(theirs, "states"),
+        theirs,
+    );
+    show(table, "flowlock", states(ours), ours);
     table.row_with_target(
         "flowlock's states a second over SPIN's",
         gain,
         "times",
         Target::AtLeast(1.5),
     );
-    let gain = ours.wall_seconds / parallel.wall_seconds;
+    let (gain, _) = median(&rounds, |[_, one, two]| one.wall_seconds / two.wall_seconds);
     table.row_with_target(
         "two threads over one, on the wall clock",
         gain,

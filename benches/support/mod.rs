@@ -62,29 +62,29 @@ pub fn measure(command: &mut Command, statuses: &[i32]) -> Measured {
 
 /// The quickest of three runs, as other work on the machine only ever adds time.
 pub fn measure_best(command: &mut Command, statuses: &[i32]) -> Measured {
-    let [best] = measure_in_turns([(command, statuses)]);
+    let mut runs = [(); 3].map(|()| measure(command, statuses));
+    runs.sort_by(|one, other| one.wall_seconds.total_cmp(&other.wall_seconds));
+    let [best, ..] = runs;
     best
 }
 
-/// The same for commands that are to be compared, each with its statuses. They take turns, since
-/// the speed of a shared machine drifts.
-pub fn measure_in_turns<const N: usize>(
+/// Runs each command once in each round, with the statuses that it may exit with.
+///
+/// The speed of a shared machine drifts, so take a ratio within a round, and then its [`median`].
+/// A ratio of the best runs would favour the shorter command, which fits in more quiet moments.
+pub fn measure_in_rounds<const N: usize>(
+    rounds: usize,
     mut commands: [(&mut Command, &[i32]); N],
-) -> [Measured; N] {
-    let mut round = || {
-        commands
-            .each_mut()
-            .map(|(it, statuses)| measure(it, statuses))
-    };
-    let mut best = round();
-    for next in [round(), round()] {
-        for (best, next) in best.iter_mut().zip(next) {
-            if next.wall_seconds < best.wall_seconds {
-                *best = next;
-            }
-        }
-    }
-    best
+) -> Vec<[Measured; N]> {
+    let round = |_| (commands.each_mut()).map(|(it, statuses)| measure(it, statuses));
+    (0..rounds).map(round).collect()
+}
+
+/// The median of a figure, and the round that has it.
+pub fn median<Round>(rounds: &[Round], figure: impl Fn(&Round) -> f64) -> (f64, &Round) {
+    let mut figures: Vec<_> = rounds.iter().map(|it| (figure(it), it)).collect();
+    figures.sort_by(|one, other| one.0.total_cmp(&other.0));
+    figures[figures.len() / 2]
 }
 
 #[derive(Clone, Copy)]
